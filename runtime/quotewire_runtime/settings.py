@@ -1,0 +1,35 @@
+"""The base of all settings: flags first, then the environment, then `.env`."""
+
+from typing import Any, Self
+
+from pydantic import ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from quotewire_schemas.errors import SettingsError
+
+
+class EnvSettings(BaseSettings):
+    """Each field `x` is read from `QUOTEWIRE_X`."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="QUOTEWIRE_",
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        frozen=True,
+    )
+
+    @classmethod
+    def load(cls, **flags: Any) -> Self:
+        """Read the settings. A flag that is None was not given."""
+        try:
+            return cls(**{name: value for name, value in flags.items() if value is not None})
+        except ValidationError as error:
+            # The value is left out on purpose: it may be a secret.
+            problem = error.errors()[0]
+            field = str(problem["loc"][0]).upper() if problem["loc"] else ""
+            variable = f"{cls.model_config.get('env_prefix', '')}{field}" if field else "Settings"
+            raise SettingsError(f"{variable}: {problem['msg']}.") from None
+        except UnicodeDecodeError:
+            raise SettingsError(".env is not UTF-8. Save it again as UTF-8.") from None

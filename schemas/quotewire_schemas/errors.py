@@ -1,0 +1,25 @@
+"""Failures, sorted by remedy. Each message is one line that names the cause and the way out."""
+
+
+class QuotewireError(Exception):
+    """A failure that is shown to its user without a traceback."""
+
+
+class SettingsError(QuotewireError):
+    """A flag, variable or profile file is wrong. Commands exit with status 2."""
+
+
+class RunError(QuotewireError):
+    """This run cannot succeed as it stands. It fails, and other runs go on."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class OutageError(QuotewireError):
+    """Nothing can work just now, through no fault of the run. Workers pause; commands stop."""
