@@ -1,0 +1,1 @@
+"""What services run on: transports, the model client, the store, settings and logs."""

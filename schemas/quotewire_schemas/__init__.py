@@ -1,0 +1,1 @@
+"""Quotewire's contracts: messages, result formats and topics. Needs only pydantic."""

@@ -1,5 +1,10 @@
 """Failures, sorted by remedy. Each message is one line that names the cause and the way out."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from quotewire_schemas.provenance import ModelUse
+
 
 class QuotewireError(Exception):
     """A failure that is shown to its user without a traceback."""
@@ -16,6 +21,8 @@ class RunError(QuotewireError):
         super().__init__(code, message)
         self.code = code
         self.message = message
+        self.models: list[ModelUse] = []
+        """What the failing service had spent, for the run record."""
 
     def __str__(self) -> str:
         return self.message

@@ -1,0 +1,1 @@
+"""The one model client that every profile and model role shares."""

@@ -1,0 +1,55 @@
+"""From a prompt to a request, as it is before any adapting to the server. Pure."""
+
+from functools import lru_cache
+
+import openai
+from pydantic import BaseModel
+
+from quotewire_runtime.chat.settings import RoleSettings
+from quotewire_schemas.base import JsonObject
+from quotewire_schemas.prompt import Prompt, Reply
+
+_FIXED_SEED = 7
+
+
+@lru_cache(maxsize=256)
+def _strict_format(shape: type[BaseModel]) -> JsonObject:
+    schema = openai.pydantic_function_tool(shape)["function"]["parameters"]
+    strict = {"name": shape.__name__, "strict": True, "schema": schema}
+    return {"type": "json_schema", "json_schema": strict}
+
+
+def build_request(
+    prompt: Prompt[Reply], settings: RoleSettings, *, blind_pass: int | None
+) -> JsonObject:
+    """`blind_pass` numbers one of several passes, which must be free to differ."""
+    if blind_pass is None:
+        temperature: float | None = settings.temperature or 0
+        seed: int | None = _FIXED_SEED if settings.seed is None else settings.seed
+    else:
+        temperature = settings.temperature
+        seed = None if settings.seed is None else settings.seed + blind_pass
+    sampling = {"temperature": temperature, "top_p": settings.top_p, "seed": seed}
+    return {
+        "model": settings.model,
+        "messages": [
+            {"role": "system", "content": prompt.system},
+            {"role": "user", "content": prompt.user},
+        ],
+        "response_format": _strict_format(prompt.reply),
+        "max_tokens": settings.reply_tokens,
+        **{name: value for name, value in sampling.items() if value is not None},
+    }
+
+
+def with_complaint(request: JsonObject, problem: str) -> JsonObject:
+    """At temperature 0 the same request would only bring the same bad reply."""
+    system, user = request["messages"]
+    note = f"\n\nAn earlier reply could not be used: {problem}. Reply with the JSON object only."
+    return request | {"messages": [system, user | {"content": user["content"] + note}]}
+
+
+def probe_request(settings: RoleSettings) -> JsonObject:
+    """The smallest request that shows whether the server works at all."""
+    messages = [{"role": "user", "content": "Reply with OK."}]
+    return {"model": settings.model, "messages": messages, "max_tokens": 16}

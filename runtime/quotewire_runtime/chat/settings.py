@@ -1,0 +1,123 @@
+"""Which model serves each role, and how it is called."""
+
+from collections.abc import Mapping
+from typing import Any, get_args
+from urllib.parse import urlsplit
+
+from pydantic import Field, SecretStr, field_validator
+from pydantic_settings import SettingsConfigDict
+
+from quotewire_runtime.settings import EnvSettings
+from quotewire_schemas.errors import SettingsError
+from quotewire_schemas.provenance import ModelRole
+
+ROLES: tuple[ModelRole, ...] = get_args(ModelRole)
+OPENAI_URL = "https://api.openai.com/v1"
+# Well-defined work goes to the cheaper model, judgement to the stronger.
+DEFAULT_MODELS: dict[ModelRole, str] = {
+    "extractor": "gpt-4.1-mini",
+    "reviewer": "gpt-4.1-mini",
+    "adjudicator": "gpt-4.1",
+}
+NO_MODEL = (
+    "This needs a chat model for the {role}, and none is configured. Either set OPENAI_API_KEY, "
+    "or start a local server (say `ollama pull qwen2.5:14b-instruct`) and set "
+    "OPENAI_BASE_URL=http://localhost:11434/v1 and QUOTEWIRE_MODEL=qwen2.5:14b-instruct."
+)
+
+
+class _Access(EnvSettings):
+    base_url: str | None = None
+    api_key: SecretStr | None = None
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_http(cls, url: str | None) -> str | None:
+        if url and not (urlsplit(url).scheme in ("http", "https") and urlsplit(url).hostname):
+            raise ValueError("must be an http(s) URL, such as http://localhost:11434/v1")
+        return url and url.rstrip("/")
+
+    @field_validator("api_key")
+    @classmethod
+    def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+        text = key.get_secret_value().strip() if key else ""
+        if not (text.isascii() and text.isprintable()):
+            raise ValueError("holds a character that no key has; copy it again")
+        return SecretStr(text) if text else None
+
+
+class _OpenAiAccess(_Access):
+    model_config = SettingsConfigDict(env_prefix="OPENAI_")
+
+
+class RoleSettings(_Access):
+    """QUOTEWIRE_X sets a field for all roles, and QUOTEWIRE_<ROLE>_X for one."""
+
+    model: str = ""
+    timeout_seconds: float = Field(300, gt=0)
+    context_tokens: int = Field(128_000, ge=1024)
+    max_reply_tokens: int | None = Field(None, ge=16)
+    temperature: float | None = Field(None, ge=0, le=2)
+    top_p: float | None = Field(None, gt=0, le=1)
+    seed: int | None = None
+    max_attempts: int = Field(5, ge=1)
+    retry_seconds: float = Field(0.5, ge=0)
+    requests_per_minute: int | None = Field(None, ge=1)
+    tokens_per_minute: int | None = Field(None, ge=1)
+    prompt_price_per_million: float | None = Field(None, ge=0)
+    completion_price_per_million: float | None = Field(None, ge=0)
+
+    @property
+    def is_configured(self) -> bool:
+        return self.api_key is not None or self.url != OPENAI_URL
+
+    @property
+    def url(self) -> str:
+        return self.base_url or OPENAI_URL
+
+    @property
+    def server(self) -> str:
+        """The endpoint's name, safe to show."""
+        return urlsplit(self.url).netloc.rpartition("@")[2]
+
+    @property
+    def reply_tokens(self) -> int:
+        return self.max_reply_tokens or min(16_384, self.context_tokens // 3)
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.context_tokens - self.reply_tokens
+
+    def require(self, role: ModelRole) -> None:
+        if not self.is_configured:
+            raise SettingsError(NO_MODEL.format(role=role))
+
+
+class _Extractor(RoleSettings):
+    model_config = SettingsConfigDict(env_prefix="QUOTEWIRE_EXTRACTOR_")
+
+
+class _Reviewer(RoleSettings):
+    model_config = SettingsConfigDict(env_prefix="QUOTEWIRE_REVIEWER_")
+
+
+class _Adjudicator(RoleSettings):
+    model_config = SettingsConfigDict(env_prefix="QUOTEWIRE_ADJUDICATOR_")
+
+
+def load_roles(model: str | None = None) -> Mapping[ModelRole, RoleSettings]:
+    """Settings for every role. A `model` given as a flag serves all of them."""
+    shared = _given(_OpenAiAccess.load()) | _given(RoleSettings.load())
+    roles = {}
+    for role, kind in zip(ROLES, (_Extractor, _Reviewer, _Adjudicator), strict=True):
+        own = _given(kind.load(model=model))
+        values = {"model": DEFAULT_MODELS[role]} | shared | own
+        if "base_url" in own and own["base_url"] != shared.get("base_url", OPENAI_URL):
+            # One provider's key must not be sent to another.
+            values["api_key"] = own.get("api_key")
+        roles[role] = RoleSettings.model_construct(**values)
+    return roles
+
+
+def _given(settings: EnvSettings) -> dict[str, Any]:
+    return {name: getattr(settings, name) for name in settings.model_fields_set}

@@ -1,0 +1,48 @@
+"""Counts calls and tokens for one role."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from quotewire_runtime.chat.journal import Call
+from quotewire_runtime.chat.settings import RoleSettings
+from quotewire_schemas.provenance import ModelRole, ModelUse
+
+
+@dataclass
+class Tally:
+    calls: int = 0
+    reused_calls: int = 0
+    calls_without_usage: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    served_as: set[str] = field(default_factory=set)
+    prompt_versions: set[str] = field(default_factory=set)
+
+    def add(self, calls: Iterable[Call], *, reused: bool = False) -> None:
+        for call in calls:
+            self.calls += 1
+            self.reused_calls += reused
+            self.calls_without_usage += call.prompt_tokens is None
+            self.prompt_tokens += call.prompt_tokens or 0
+            self.completion_tokens += call.completion_tokens or 0
+            if call.served_as:
+                self.served_as.add(call.served_as)
+
+    def use(self, role: ModelRole, settings: RoleSettings) -> ModelUse:
+        known = self.calls == 0 or self.calls > self.calls_without_usage
+        cost = None
+        prices = settings.prompt_price_per_million, settings.completion_price_per_million
+        if known and prices[0] is not None and prices[1] is not None:
+            cost = (self.prompt_tokens * prices[0] + self.completion_tokens * prices[1]) / 1e6
+        return ModelUse(
+            role=role,
+            model=settings.model,
+            served_as=sorted(self.served_as),
+            prompt_versions=sorted(self.prompt_versions),
+            calls=self.calls,
+            reused_calls=self.reused_calls,
+            calls_without_usage=self.calls_without_usage,
+            prompt_tokens=self.prompt_tokens if known else None,
+            completion_tokens=self.completion_tokens if known else None,
+            cost=cost,
+        )

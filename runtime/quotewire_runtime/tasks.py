@@ -1,0 +1,32 @@
+"""Concurrency that wastes no paid call and blocks no event loop."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from typing import TypeVar
+
+from quotewire_schemas.errors import OutageError
+
+T = TypeVar("T")
+
+# Up to here, text work is over in a few milliseconds and a thread would only add to it.
+_QUICK_CHARACTERS = 20_000
+
+
+async def finish_all(work: Iterable[Awaitable[T]]) -> list[T]:
+    """Like gather, but a failure lets the rest finish, so that their replies reach the journal.
+
+    An outage outranks other failures, since it may be their cause.
+    """
+    pending = list(work)
+    if len(pending) == 1:
+        return [await pending[0]]
+    results = await asyncio.gather(*pending, return_exceptions=True)
+    failures = [result for result in results if isinstance(result, BaseException)]
+    if failures:
+        raise next((error for error in failures if isinstance(error, OutageError)), failures[0])
+    return [result for result in results if not isinstance(result, BaseException)]
+
+
+async def compute(work: Callable[[], T], *, characters: int) -> T:
+    """Run CPU work, in a thread if its text is long enough to hold up heartbeats."""
+    return work() if characters <= _QUICK_CHARACTERS else await asyncio.to_thread(work)

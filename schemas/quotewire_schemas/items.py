@@ -1,0 +1,130 @@
+"""Items and their quotes, from proposal to ruling."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from quotewire_schemas.base import Frozen, JsonObject
+
+Tier = Literal["exact", "normalized", "loose"]
+Verbatim = Literal["exact", "normalized", "loose", "hallucinated"]
+Outcome = Literal[
+    "accepted", "corrected", "added", "flagged", "rejected", "duplicate", "undecidable"
+]
+RuledBy = Literal["rule", "model", "owner"]
+ReviewVerdict = Literal["confirmed", "corrected", "rejected", "duplicate", "missed", "unanswered"]
+AdjudicationVerdict = Literal["confirmed", "corrected", "rejected", "undecidable"]
+
+LEFT_OUT: frozenset[Outcome] = frozenset({"rejected", "duplicate", "undecidable"})
+AWAITING_OWNER: frozenset[Outcome] = frozenset({"undecidable", "flagged"})
+
+
+class Span(Frozen):
+    source: str
+    start: int
+    end: int
+
+
+class Origin(Frozen):
+    by: Literal["extractor", "reviewer"] = "extractor"
+    passes: list[int] = Field([], description="The blind passes, from 1, that gave this item.")
+    window: Span = Field(description="What the model was reading.")
+
+
+class Quote(Frozen):
+    """What a model claims that a source says."""
+
+    text: str
+    window: Span = Field(description="Where to look first.")
+    location: str | None = Field(None, description="The model's own word on where it stands.")
+
+
+class CheckedQuote(Frozen):
+    text: str = Field(description="The claimed wording, with whitespace collapsed.")
+    source: str
+    location: str | None = None
+    verbatim: Verbatim
+    repaired: bool = False
+    start: int | None = None
+    end: int | None = None
+    source_text: str | None = Field(None, description="The source's own wording.")
+    pages: list[int] = []
+
+    @property
+    def span(self) -> Span | None:
+        if self.start is None or self.end is None:
+            return None
+        return Span(source=self.source, start=self.start, end=self.end)
+
+
+class Item(Frozen):
+    id: str
+    kind: str
+    attributes: JsonObject
+    origin: Origin
+    quotes: list[Quote]
+
+
+class Wording(Frozen):
+    """What an item says, and on what evidence."""
+
+    kind: str
+    attributes: JsonObject
+    quotes: list[CheckedQuote]
+
+
+class Review(Frozen):
+    verdict: ReviewVerdict
+    by: Literal["rule", "model"] = "model"
+    reasoning: str
+    duplicate_of: str | None = None
+    correction: Wording | None = None
+    form_only: bool = False
+
+
+class CheckedItem(Wording):
+    id: str
+    origin: Origin
+    review: Review | None = None
+
+
+class Flag(Frozen):
+    """A fault that code found in an item."""
+
+    code: str
+    detail: str
+
+
+class Adjudication(Frozen):
+    verdict: AdjudicationVerdict
+    reasoning: str
+    audit: bool = Field(False, description="The reviewer had confirmed the item.")
+
+
+class RuledItem(CheckedItem):
+    outcome: Outcome
+    ruled_by: RuledBy
+    reasoning: str
+    flags: list[Flag] = []
+    adjudication: Adjudication | None = None
+    original: Wording | None = Field(None, description="The item before it was corrected.")
+    form_only: bool = Field(False, description="The correction left the substance alone.")
+
+
+class Skipped(Frozen):
+    """A passage that the extractor saw and passed over on purpose."""
+
+    reason: str
+    quote: Quote
+
+
+class CheckedSkipped(Frozen):
+    reason: str
+    quote: CheckedQuote
+
+
+class Malformed(Frozen):
+    """An entry of a model's reply that could not be used."""
+
+    origin: Origin
+    problem: str

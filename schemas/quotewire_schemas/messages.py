@@ -1,0 +1,210 @@
+"""The messages that services exchange."""
+
+from datetime import datetime
+from typing import Any, Literal, TypeVar
+
+from pydantic import Field
+
+from quotewire_schemas.base import BlobKey, Checksum, Frozen, Identifier, JsonObject, digest, now
+from quotewire_schemas.items import (
+    CheckedItem,
+    CheckedSkipped,
+    Item,
+    Malformed,
+    RuledItem,
+    Skipped,
+)
+from quotewire_schemas.provenance import ModelUse, Provenance
+from quotewire_schemas.sources import Omission, Source, SubmittedSource
+
+ServiceName = Literal["ingest", "extract", "verify", "adjudicate"]
+Status = Literal["complete", "needs_review", "failed"]
+Engine = Literal["local", "chat"]
+OwnerOutcome = Literal["accepted", "corrected", "rejected"]
+
+
+class Options(Frozen):
+    """What a submitter may choose. Null means the profile's default."""
+
+    engine: Engine | None = None
+    review: bool | None = None
+    samples: int | None = Field(None, ge=1, le=20, description="Blind extraction passes.")
+    name: str | None = Field(None, max_length=200, description="The application's name.")
+    team_context: str | None = Field(None, max_length=4000)
+    audit_share: float = Field(
+        0, ge=0, le=1, description="The share of confirmed items that the adjudicator sees too."
+    )
+    include: list[str] = Field([], max_length=100, description="Globs of pages to read anyway.")
+    exclude: list[str] = Field([], max_length=100, description="Globs of pages to leave out.")
+
+
+class CustomProfile(Frozen):
+    """A user's own profile, as data."""
+
+    checksum: Checksum = Field(description="Of the definition as compact, sorted, ASCII JSON.")
+    definition: JsonObject
+
+
+class Message(Frozen):
+    """The envelope. Those who publish to Quotewire may leave all of it out but the version."""
+
+    schema_version: str
+    id: Identifier | None = None
+    run_id: Identifier | None = None
+    attempt: int = Field(1, ge=1, le=1_000_000)
+    created_at: datetime | None = None
+    metadata: JsonObject = Field({}, description="The submitter's own, handed on untouched.")
+
+
+class DocumentSubmitted(Message):
+    """Starts a run."""
+
+    schema_version: Literal["document.submitted.v1"] = "document.submitted.v1"
+    profile: Identifier
+    custom_profile: CustomProfile | None = None
+    options: Options = Options()
+    sources: list[SubmittedSource] = Field(min_length=1)
+
+
+class ItemResolved(Message):
+    """An owner's ruling on an undecidable or flagged item."""
+
+    schema_version: Literal["item.resolved.v1"] = "item.resolved.v1"
+    run_id: Identifier
+    item_id: str
+    outcome: OwnerOutcome
+    attributes: JsonObject | None = Field(
+        None, description="For `corrected`: fields to change. Null takes the reviewer's wording."
+    )
+    form_only: bool = False
+    reasoning: str = ""
+
+
+class RunMessage(Message):
+    """A message that a service wrote about a run."""
+
+    id: Identifier
+    run_id: Identifier
+    attempt: int = Field(ge=0, description="0 if the input could not even be read as a message.")
+    created_at: datetime
+    profile: str
+
+
+class RunState(RunMessage):
+    custom_profile: CustomProfile | None = None
+    options: Options = Options()
+    warnings: list[str] = []
+
+
+class RunInProgress(RunState):
+    sources: list[Source] = Field(min_length=1)
+    omissions: list[Omission] = []
+
+
+class DocumentIngested(RunInProgress):
+    """The run's sources as frozen text."""
+
+    schema_version: Literal["document.ingested.v1"] = "document.ingested.v1"
+
+
+class Extracted(RunInProgress):
+    findings: JsonObject = Field({}, description="What the extractor says of the whole document.")
+    malformed: list[Malformed] = []
+    models: list[ModelUse] = []
+    passes: int = 1
+    extracted_at: datetime
+
+
+class ExtractionProposed(Extracted):
+    """Items whose quotes nobody has checked yet."""
+
+    schema_version: Literal["extraction.proposed.v1"] = "extraction.proposed.v1"
+    items: list[Item]
+    skipped: list[Skipped] = []
+
+
+class QuotesVerified(Extracted):
+    """Items with checked quotes and, where asked for, a reviewer's verdict."""
+
+    schema_version: Literal["quotes.verified.v1"] = "quotes.verified.v1"
+    items: list[CheckedItem]
+    skipped: list[CheckedSkipped] = []
+
+
+class ItemAdjudicated(RunMessage):
+    """One item with its quotes and its ruling."""
+
+    schema_version: Literal["item.adjudicated.v1"] = "item.adjudicated.v1"
+    revision: int = 1
+    item: RuledItem
+
+
+class Failure(Frozen):
+    service: ServiceName
+    code: str
+    message: str
+
+
+class DocumentCompleted(RunState):
+    """The authority on a run. Keep the one with the highest attempt, then revision."""
+
+    schema_version: Literal["document.completed.v1"] = "document.completed.v1"
+    revision: int = 1
+    status: Status
+    result: JsonObject | None = Field(None, description="In the profile's format; null if failed.")
+    error: Failure | None = None
+    items: list[RuledItem] = []
+    findings: JsonObject = {}
+    skipped: list[CheckedSkipped] = []
+    malformed: list[Malformed] = []
+    provenance: Provenance = Provenance()
+
+
+class Position(Frozen):
+    topic: str
+    partition: int
+    offset: int
+
+
+class RawHeader(Frozen):
+    name: str
+    value_base64: str | None
+
+
+class DeadLetter(Message):
+    """A record that a service could not work on, byte for byte."""
+
+    schema_version: Literal["dead-letter.v1"] = "dead-letter.v1"
+    id: Identifier
+    created_at: datetime
+    error: Failure
+    position: Position
+    key_base64: str | None
+    value_base64: str | None
+    headers: list[RawHeader] = []
+
+
+class Reference(Message):
+    """Stands in for a message that is too large for its topic."""
+
+    schema_version: Literal["reference.v1"] = "reference.v1"
+    attempt: int = Field(1, ge=0)
+    refers_to: str = Field(description="The schema version of the message in the store.")
+    blob: BlobKey
+    size_bytes: int
+
+
+M = TypeVar("M", bound=RunMessage)
+
+
+def follow(kind: type[M], cause: Message, /, *tag: object, **fields: Any) -> M:
+    """The next message of a run: `fields`, and whatever else `cause` and `kind` both have.
+
+    Its id depends only on its place in the run, which `tag` narrows, so a repeat has the same one.
+    """
+    own = ("schema_version", "id", "created_at")
+    shared = kind.model_fields.keys() & type(cause).model_fields.keys()
+    values = {name: getattr(cause, name) for name in shared if name not in own} | fields
+    version = kind.model_fields["schema_version"].default
+    place = (values["run_id"], values["attempt"], values.get("revision", 1), version, *tag)
+    return kind(id=digest(*place), created_at=now(), **values)
