@@ -1,0 +1,1 @@
+"""File readers. Parsers are imported only by the process that runs them."""

@@ -1,0 +1,162 @@
+"""Take running headers, footers and page numbers out of a document's pages.
+
+Repeating at a page's edge is not proof: role cards, forms and slides do it too. A repeated line
+goes only on further evidence, and unless it is a page number one copy of it stays if it can.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+# A repeated block with more lines than this, or longer ones, is content.
+_MOST_LINES = 4
+_LONGEST_LINE = 200
+_TOP, _BOTTOM = 0, 1
+
+_NUMBER = re.compile(r"(?<![\d.,])\d{1,5}(?![.,]?\d)")
+_ROMAN = [tens + units for tens in ("", "x", "xx") for units in (
+    "", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"
+)]  # fmt: skip
+_PAGE_WORD = r"(?:Page|PAGE|Seite|Página|Pagina|Sida|Strona|Pg\.?|p\.)"
+_PAGE_NUMBER = re.compile(
+    rf"[-–—－\[( ]*(?i:{_PAGE_WORD} ?)?(?:\d+|[ivx]+)(?: ?(?:/|of|von|de|sur|di) ?\d+)?[-–—－\]) ]*"
+    rf"|.*{_PAGE_WORD} \d+(?: ?(?:/|of|von|de|sur|di) ?\d+)?"
+    r"|.* [|·•] (?:page )?\d+|(?:Page )?\d+ [|·•] [^|]*"
+)
+_IMPRINT = re.compile(r"©|\bwww\.|https?://|(?i:\bconfidential\b|\bcopyright\b|rights reserved)")
+_SENTENCE_END = re.compile(r"[.!?:。！？؟।][\"'”’»)\]]*$")
+_BULLET = re.compile(r"[•◦▪–*-] ")
+_OPEN_END = re.compile(
+    r"(?:[,\xad]|\w-|\b(?:the|an?|of|to|in|on|at|by|for|from|with|and|or|that|is|are|was|were"
+    r"|der|die|das|den|dem|des|eine?|und|von|mit|für|de|la|le|el))$"
+)
+
+
+class _Key(NamedTuple):
+    edge: int
+    wording: str
+    # For a line that counts along with the pages: its number minus the page's index.
+    offset: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class _Repeat:
+    page: int
+    line: int
+    key: _Key
+    text: str
+
+
+def strip_running_lines(pages: Sequence[str]) -> list[str]:
+    lines = [page.split("\n") for page in pages]
+    repeats = _find_repeats(lines)
+    interrupting = _interrupting(lines, repeats)
+    copies: dict[_Key, list[_Repeat]] = defaultdict(list)
+    for repeat in repeats:
+        copies[repeat.key].append(repeat)
+    doomed = set()
+    for group in copies.values():
+        doomed |= _to_remove(group, interrupting, sum(map(bool, pages)))
+    return _without(lines, doomed)
+
+
+def runs_on(before: str, after: str) -> bool:
+    """Does a sentence go on from the end of one text into the next?"""
+    ending, opening = before[-_LONGEST_LINE:].rstrip(), after[:_LONGEST_LINE].lstrip()
+    if not ending or not opening or _SENTENCE_END.search(ending) or _BULLET.match(opening):
+        return False
+    # "Not upper case" takes in the scripts that have no case.
+    return (opening[0].isalpha() and not opening[0].isupper()) or bool(_OPEN_END.search(ending))
+
+
+def _find_repeats(pages: list[list[str]]) -> list[_Repeat]:
+    """The lines at each edge that nearby pages have too, as far as the first line that is new."""
+    edges = []
+    seen_on: dict[_Key, set[int]] = defaultdict(set)
+    for page, lines in enumerate(pages):
+        filled = [index for index, line in enumerate(lines) if line.strip()]
+        for edge, inward in ((_TOP, filled), (_BOTTOM, filled[::-1])):
+            keyed = [(line, _keys(edge, lines[line], page)) for line in inward[: _MOST_LINES + 1]]
+            edges.append((page, keyed))
+            for _, keys in keyed:
+                for key in keys:
+                    seen_on[key].add(page)
+
+    def recurs(key: _Key, page: int) -> bool:
+        needed = 2 if len(pages) < 4 or (key.offset is not None and key.wording) else 3
+        nearby = any(page + step in seen_on[key] for step in (-2, -1, 1, 2))
+        return nearby and len(seen_on[key]) >= needed
+
+    repeats = []
+    for page, keyed in edges:
+        block = []
+        for line, keys in keyed:
+            found = next((key for key in keys if recurs(key, page)), None)
+            if found is None:
+                break
+            block.append(_Repeat(page, line, found, pages[page][line].strip()))
+        if len(block) == len(keyed):
+            # No new line was reached, so this is a repeated card, perhaps with a page number.
+            block = [
+                r for r in block[:1] if _is_page_number(r) and (keyed[1:] or not r.key.wording)
+            ]
+        repeats += block
+    return repeats
+
+
+def _keys(edge: int, line: str, page: int) -> list[_Key]:
+    if len(line) > _LONGEST_LINE:
+        return []
+    line = " ".join(line.split())
+    if line in _ROMAN:
+        return [_Key(edge, "", _ROMAN.index(line) - page)]
+    # Left and right pages put the number on different sides of the same words.
+    counted = [
+        _Key(edge, (line[: number.start()] + line[number.end() :]).strip(), int(number[0]) - page)
+        for number in _NUMBER.finditer(line)
+    ]
+    return [*counted, _Key(edge, line, None)]
+
+
+def _is_page_number(repeat: _Repeat) -> bool:
+    return repeat.key.offset is not None and bool(_PAGE_NUMBER.fullmatch(repeat.text))
+
+
+def _interrupting(pages: list[list[str]], repeats: list[_Repeat]) -> set[_Repeat]:
+    """The repeats that stand in the middle of a sentence."""
+    bodies = _without(pages, set(repeats))
+    broken = {page for page in range(1, len(pages)) if runs_on(bodies[page - 1], bodies[page])}
+    return {repeat for repeat in repeats if repeat.page + (repeat.key.edge == _BOTTOM) in broken}
+
+
+def _to_remove(copies: list[_Repeat], interrupting: set[_Repeat], pages: int) -> set[_Repeat]:
+    first = copies[0]
+    if _is_page_number(first):
+        return set(copies)
+    harmless = [copy for copy in copies if copy not in interrupting]
+    if not _is_running(copies, len(copies) - len(harmless), pages):
+        return set(copies) & interrupting
+    kept = harmless[:1] if first.key.edge == _TOP else harmless[-1:]
+    return set(copies) - set(kept)
+
+
+def _is_running(copies: list[_Repeat], interruptions: int, pages: int) -> bool:
+    first = copies[0]
+    if interruptions >= max(2, len(copies) / 10) or _IMPRINT.search(first.text):
+        return True
+    reads_like_body = _SENTENCE_END.search(first.text) or _BULLET.match(first.text)
+    # "Question 1", "Question 2" count along with the pages just as a header does.
+    if reads_like_body or first.key.offset is not None:
+        return False
+    # A few cards may well close on the same line; they seldom open on it.
+    return len(copies) >= max(3 if first.key.edge == _TOP else 8, 0.6 * pages)
+
+
+def _without(pages: list[list[str]], repeats: set[_Repeat]) -> list[str]:
+    gone = {(repeat.page, repeat.line) for repeat in repeats}
+    return [
+        "\n".join(line for index, line in enumerate(lines) if (page, index) not in gone).strip()
+        for page, lines in enumerate(pages)
+    ]
