@@ -1,0 +1,81 @@
+"""The quote check: is this quote in the source, how literally, and where?"""
+
+from collections.abc import Sequence
+
+from quotewire_text.characters import LETTER_OR_DIGIT, collapse_whitespace
+from quotewire_text.match import Match, Verbatim
+from quotewire_text.repair import split_stitched
+from quotewire_text.search import Haystack, Span
+from quotewire_text.values import contains_value
+from quotewire_text.views import TIERS, Tier, fold
+
+__all__ = ["Match", "SourceText", "Tier", "Verbatim", "contains_value"]
+
+
+class SourceText:
+    """A source to check many quotes against. Each tier's view is prepared once, when needed.
+
+    `skip` are ranges, such as running headers and footers, that a quote may jump over.
+    """
+
+    def __init__(self, text: str, *, skip: Sequence[Span] = ()) -> None:
+        self.text = text
+        bridged = _blank_out(text, skip) if skip else None
+        self._literal = Haystack(text, bridged=bridged)
+        self._bridged = None if bridged is None else Haystack(bridged)
+
+    def check(
+        self,
+        quote: str,
+        *,
+        loosest: Tier = "loose",
+        repair: bool = True,
+        prefer: Span | None = None,
+    ) -> list[Match]:
+        """One match, or one for each part of a repaired quote.
+
+        `prefer` is the window that the model was reading: within a tier, an occurrence inside it
+        wins over an earlier one.
+        """
+        tiers = TIERS[: TIERS.index(loosest) + 1]
+        wording = collapse_whitespace(quote)
+        if LETTER_OR_DIGIT.search(wording):
+            if prefer and (span := self._as_slice(quote, prefer)):
+                return [Match(wording, "exact", *span, repaired=False)]
+            for tier in tiers:
+                if span := self._find(fold(quote, tier), tier, prefer):
+                    return [Match(wording, tier, *span, repaired=False)]
+            source = self._bridged or self._literal
+            if repair and (parts := split_stitched(source, quote, tiers, prefer)):
+                return parts
+        return [Match(wording, "hallucinated", None, None, repaired=False)]
+
+    def _as_slice(self, quote: str, prefer: Span) -> Span | None:
+        """The window itself, if it is the quote. This needs no view and no search."""
+        start, end = prefer
+        if start < 0 or end - start != len(quote) or not self.text.startswith(quote, start):
+            return None
+        span = end - len(quote.lstrip()), start + len(quote.rstrip())
+        return span if self._literal.is_whole(*span) else None
+
+    def _find(self, needle: str, tier: Tier, prefer: Span | None) -> Span | None:
+        for low, high in (prefer, (0, len(self.text))) if prefer else ((0, len(self.text)),):
+            span = next(self._literal.occurrences(needle, tier, (low, high)), None)
+            if self._bridged:
+                earlier = low, span[1] - 1 if span else high
+                span = next(self._bridged.occurrences(needle, tier, earlier), span)
+            if span:
+                return span
+        return None
+
+
+def _blank_out(text: str, ranges: Sequence[Span]) -> str:
+    """The text with line breaks in place of the ranges, so that every offset stays."""
+    pieces: list[str] = []
+    position = 0
+    for start, end in sorted(ranges):
+        start, end = max(start, position), min(end, len(text))
+        if start < end:
+            pieces += text[position:start], "\n" * (end - start)
+            position = end
+    return "".join([*pieces, text[position:]])
