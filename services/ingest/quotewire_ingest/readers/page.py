@@ -11,11 +11,13 @@ from quotewire_schemas.errors import RunError
 
 
 def parse(job: Job) -> Iterator[dict[str, Any]]:
-    text = html_to_text(decode_html(job.data), max_depth=job.limits.max_nesting)
+    try:
+        text = html_to_text(decode_html(job.data), max_depth=job.limits.max_nesting)
+    except RunError as error:
+        if f"nested more than {job.limits.max_nesting}" in error.message:
+            raise job.limits.refusal("max_nesting") from None
+        raise
     job.limits.check("max_characters", len(text))
     if not text.strip():
-        raise RunError(
-            "no_text",
-            "The page holds no text. If scripts draw it, print it to PDF from a browser.",
-        )
+        raise RunError("no_text", "The page holds no text. Check that it is the right file.")
     yield asdict(Document(freeze_text(text), "text/html", "quotewire-html 1"))

@@ -96,7 +96,7 @@ def _read_text_layer(engines: Sequence[Pypdf | Pdfium], index: int) -> _Page:
 
 
 def _is_better(text: str, other: str) -> bool:
-    fewer_gaps = count_unmapped(text) < count_unmapped(other) / 2 and len(text) > len(other) / 2
+    fewer_gaps = count_unmapped(text) < count_unmapped(other) and len(text) > len(other) / 2
     return bool(text) and (not other or fewer_gaps)
 
 

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import asdict
 from typing import IO, cast
 
@@ -37,7 +37,7 @@ class ParserProcess:
     def usable(self) -> bool:
         return not self._killed and (self._child is None or self._child.poll() is None)
 
-    def run(self, job: wire.Message, data: bytes) -> Iterator[wire.Message]:
+    def run(self, job: wire.Message, data: bytes) -> Generator[wire.Message, None, None]:
         """Yield the job's results. Unless the job ends in good order, the process ends too."""
         child = self._start()
         replies: queue.SimpleQueue[wire.Message | None] = queue.SimpleQueue()

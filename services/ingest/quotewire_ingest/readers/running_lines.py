@@ -86,8 +86,8 @@ def _find_repeats(pages: list[list[str]]) -> list[_Repeat]:
 
     def recurs(key: _Key, page: int) -> bool:
         needed = 2 if len(pages) < 4 or (key.offset is not None and key.wording) else 3
-        nearby = any(page + step in seen_on[key] for step in (-2, -1, 1, 2))
-        return nearby and len(seen_on[key]) >= needed
+        # Left and right pages may differ, so three copies can span five pages.
+        return sum(near in seen_on[key] for near in range(page - 4, page + 5)) >= needed
 
     repeats = []
     for page, keyed in edges:
@@ -117,7 +117,9 @@ def _keys(edge: int, line: str, page: int) -> list[_Key]:
         _Key(edge, (line[: number.start()] + line[number.end() :]).strip(), int(number[0]) - page)
         for number in _NUMBER.finditer(line)
     ]
-    return [*counted, _Key(edge, line, None)]
+    # Scraps of formulas and tables repeat by chance.
+    has_words = sum(map(str.isalpha, line)) >= 3
+    return [*counted, _Key(edge, line, None)] if has_words else counted
 
 
 def _is_page_number(repeat: _Repeat) -> bool:
@@ -147,9 +149,11 @@ def _is_running(copies: list[_Repeat], interruptions: int, pages: int) -> bool:
     if interruptions >= max(2, len(copies) / 10) or _IMPRINT.search(first.text):
         return True
     reads_like_body = _SENTENCE_END.search(first.text) or _BULLET.match(first.text)
-    # "Question 1", "Question 2" count along with the pages just as a header does.
-    if reads_like_body or first.key.offset is not None:
+    if reads_like_body:
         return False
+    if first.key.offset is not None:
+        # "Question 1", "Question 2" count along with the pages too, but never "2 Question".
+        return any(copy.text.split()[0] == str(copy.page + first.key.offset) for copy in copies)
     # A few cards may well close on the same line; they seldom open on it.
     return len(copies) >= max(3 if first.key.edge == _TOP else 8, 0.6 * pages)
 
