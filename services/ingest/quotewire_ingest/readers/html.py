@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from quotewire_ingest.readers.html_chrome import is_content
+from quotewire_ingest.readers.html_chrome import MAX_SEARCH_DEPTH, is_content
 from quotewire_ingest.readers.html_encoding import decode_html
 from quotewire_ingest.readers.html_limits import check_markup, tag_set, too_deep
 from quotewire_schemas.errors import RunError
@@ -125,10 +125,10 @@ def _text_of(root: LexborNode | None, max_depth: int) -> str:
                 writer.write_flowing(text)
             elif text:
                 writer.write(text)
-        elif node.is_element_node and is_content(node, in_article=context.in_article):
+        elif node.is_element_node and is_content(node, depth=depth, in_article=context.in_article):
             if depth > max_depth:
                 raise too_deep(max_depth)
-            end, inner = _enter(node, context, writer)
+            end, inner = _enter(node, depth, context, writer)
             if end is not None:
                 pending.append((end, context, depth))
             if (child := node.first_child) is not None:
@@ -137,7 +137,9 @@ def _text_of(root: LexborNode | None, max_depth: int) -> str:
     return re.sub(r"\n{3,}", _PARAGRAPH, "\n".join(lines)).strip()
 
 
-def _enter(node: LexborNode, context: _Context, writer: _Writer) -> tuple[_End | None, _Context]:
+def _enter(
+    node: LexborNode, depth: int, context: _Context, writer: _Writer
+) -> tuple[_End | None, _Context]:
     """Write what opens the element. Returns what closes it, and its children's context."""
     tag = node.tag
     if tag == "br":
@@ -154,7 +156,7 @@ def _enter(node: LexborNode, context: _Context, writer: _Writer) -> tuple[_End |
     if tag == "li":
         writer.prefix = "• "
         context = replace(context, in_item=True)
-    elif tag == "tr" and not _is_layout_row(node):
+    elif tag == "tr" and (depth > MAX_SEARCH_DEPTH or not _is_layout_row(node)):
         context = replace(context, in_row=True)
     elif tag == "pre":
         context = replace(context, preformatted=True)

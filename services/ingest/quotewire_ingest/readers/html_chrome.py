@@ -6,6 +6,9 @@ from selectolax.lexbor import LexborNode
 
 from quotewire_ingest.readers.html_limits import tag_set
 
+# Searching inside every element of a deep chain would be quadratic; page layout sits higher up.
+MAX_SEARCH_DEPTH = 40
+
 _NOT_TEXT = tag_set(
     "head title script style template noscript noembed noframes svg canvas iframe object video "
     "audio select datalist nav rp annotation annotation-xml"
@@ -24,7 +27,7 @@ _MENU_NAMES = tag_set("sidebar sidenav menu nav navbar navigation toc")
 _HIDING_STYLE = re.compile(r"(?<![\w-])(display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 
 
-def is_content(node: LexborNode, *, in_article: bool) -> bool:
+def is_content(node: LexborNode, *, depth: int, in_article: bool) -> bool:
     """`in_article`: inside an element whose header and footer belong to the text."""
     tag = node.tag
     if tag in _NOT_TEXT:
@@ -40,13 +43,15 @@ def is_content(node: LexborNode, *, in_article: bool) -> bool:
     if role != "tabpanel" and _is_hidden(tag, attributes):
         return False
     names = {*classes, attributes.get("id")}
+    if depth > MAX_SEARCH_DEPTH:
+        return True
     if not in_article:
         if tag == "footer" or (tag == "div" and "footer" in names):
             return False
         if tag == "header" or role == "banner":
             return node.css_first("h1, h2, p") is not None  # A hero, not a bar of links.
     if tag == "aside" or not _MENU_NAMES.isdisjoint(names):
-        return not is_mostly_links(node)
+        return not _is_mostly_links(node)
     return True
 
 
@@ -59,6 +64,6 @@ def _is_hidden(tag: str | None, attributes: dict[str, str | None]) -> bool:
     )
 
 
-def is_mostly_links(node: LexborNode) -> bool:
+def _is_mostly_links(node: LexborNode) -> bool:
     linked = sum(len(link.text(strip=True)) for link in node.css("a[href]"))
     return linked > 0.6 * len(node.text(strip=True))

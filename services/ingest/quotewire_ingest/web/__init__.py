@@ -1,0 +1,1 @@
+"""Fetching documents, and crawling documentation sites and feature pages."""
