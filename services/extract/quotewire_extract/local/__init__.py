@@ -1,0 +1,1 @@
+"""The keyless engine of the `jtbd` profile: a small multilingual encoder and our own heads."""

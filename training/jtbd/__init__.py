@@ -1,0 +1,1 @@
+"""Trains and scores the heads of the local `jtbd` engine."""
