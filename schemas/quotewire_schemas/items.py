@@ -24,6 +24,9 @@ class Span(Frozen):
     start: int
     end: int
 
+    def holds(self, other: "Span") -> bool:
+        return self.source == other.source and self.start <= other.start and other.end <= self.end
+
 
 class Origin(Frozen):
     by: Literal["extractor", "reviewer"] = "extractor"
@@ -71,6 +74,11 @@ class Wording(Frozen):
     kind: str
     attributes: JsonObject
     quotes: list[CheckedQuote]
+
+    @property
+    def is_grounded(self) -> bool:
+        """It has quotes, and code found every one."""
+        return bool(self.quotes) and all(quote.start is not None for quote in self.quotes)
 
 
 class Review(Frozen):

@@ -1,0 +1,228 @@
+"""What services know of a profile."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel
+
+from quotewire_profiles.prompts import Prompts
+from quotewire_schemas.base import JsonObject
+from quotewire_schemas.errors import RunError
+from quotewire_schemas.items import (
+    LEFT_OUT,
+    Flag,
+    Item,
+    Origin,
+    Quote,
+    RuledItem,
+    Skipped,
+    Tier,
+    Wording,
+)
+from quotewire_schemas.messages import DocumentCompleted, Engine, Options
+from quotewire_schemas.prompt import Prompt
+from quotewire_schemas.provenance import ModelRole
+from quotewire_schemas.results import ResultProvenance
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be blank")
+    return text.strip()
+
+
+# A validator rather than min_length, which strict structured output does not accept.
+Words = Annotated[str, AfterValidator(_not_blank)]
+
+
+@dataclass(frozen=True)
+class Policy:
+    engines: tuple[Engine, ...] = ("chat",)
+    """The first is the default."""
+    passes: int = 1
+    review: bool = False
+    loosest_tier: Tier = "loose"
+    repair: bool = True
+    keep_failed_quotes: bool = True
+    """Keep and flag an item whose quote is not found, instead of rejecting it."""
+    many_sources: bool = False
+    """One run takes all inputs, and a URL stands for its whole site."""
+    sentence_items: bool = False
+    """Every item is one sentence unit of the source."""
+    distinct_items: bool = True
+    """Review also looks for duplicates across windows."""
+    excerpts_only: bool = False
+    """The sources are other people's, so nothing that is handed on may show them whole."""
+    window_tokens: int | None = None
+    """A cap below the model's context, where long windows cost recall."""
+    reply_ratio: float = 0
+    """Reply tokens to expect for each token read."""
+    thin_below: int = 0
+    """Module pages are read if the feature page gives fewer items than this."""
+
+    def engine(self, options: Options) -> Engine:
+        engine = options.engine or self.engines[0]
+        if engine not in self.engines:
+            raise RunError(
+                "unknown_engine", f"This profile has no {engine} engine. Use {self.engines[0]}."
+            )
+        return engine
+
+    def window_for(self, room_tokens: int, reply_tokens: int) -> int:
+        """How many tokens of source to put in one prompt."""
+        by_reply = int(reply_tokens / self.reply_ratio) if self.reply_ratio else room_tokens
+        return min(room_tokens, by_reply, self.window_tokens or room_tokens)
+
+    def reviews(self, options: Options) -> bool:
+        return self.review if options.review is None else options.review
+
+    def model_roles(self, options: Options) -> list[ModelRole]:
+        """The roles that need a chat model."""
+        extracting: list[ModelRole] = ["extractor"] if self.engine(options) == "chat" else []
+        return [*extracting, "reviewer", "adjudicator"] if self.reviews(options) else extracting
+
+
+@dataclass(frozen=True)
+class Sentence:
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Passage:
+    """One window, as a model is shown it in one pass."""
+
+    origin: Origin
+    text: str = ""
+    is_whole: bool = False
+    sentences: Sequence[Sentence] = ()
+
+    def quote(self, text: str, location: str | None = None) -> Quote:
+        return Quote(text=text, window=self.origin.window, location=location)
+
+    def item(self, kind: str, attributes: JsonObject, quotes: list[Quote]) -> Item:
+        """Its id is given once all readings are merged."""
+        return Item(id="", kind=kind, attributes=attributes, origin=self.origin, quotes=quotes)
+
+
+@dataclass(frozen=True)
+class Reading:
+    items: list[Item] = field(default_factory=list)
+    findings: JsonObject = field(default_factory=dict)
+    skipped: list[Skipped] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+class Profile(ABC):
+    name: str
+    policy: Policy
+    kinds: Mapping[str, type[BaseModel]]
+    """Each kind of item, with the shape of its attributes."""
+    extraction_prompt: str
+    criteria_prompt: str
+    """Says what a good item is. Extractor, reviewer and adjudicator all get it."""
+
+    def __init__(self, prompts: Prompts) -> None:
+        self.prompts = prompts
+
+    def prompt_values(self) -> JsonObject:
+        """What the profile's prompt files need beyond the passage."""
+        return {}
+
+    def prompt_versions(self, options: Options) -> list[str]:
+        """Every prompt that a run with these options may use."""
+        families = {
+            "extractor": [self.extraction_prompt, self.criteria_prompt],
+            "reviewer": ["review", "duplicates", self.criteria_prompt],
+            "adjudicator": ["adjudication"],
+        }
+        roles = self.policy.model_roles(options)
+        return sorted({self.prompts.versions[name] for role in roles for name in families[role]})
+
+    def render_prompt(self, family: str, reply: type[BaseModel], **values: Any) -> Prompt[Any]:
+        return self.prompts.render(
+            family, reply, criteria=self.criteria_prompt, **self.prompt_values(), **values
+        )
+
+    @abstractmethod
+    def prompt(self, passage: Passage, options: Options) -> Prompt[Any]:
+        """The extractor's prompt."""
+
+    @abstractmethod
+    def read(self, reply: Any, passage: Passage) -> Reading:
+        """Turn the extractor's validated reply into items."""
+
+    def fault_in(self, reply: Any, passage: Passage) -> str | None:
+        """What makes a reply of the right shape unusable all the same."""
+        return None
+
+    def merge(self, readings: Sequence[Reading]) -> Reading:
+        """Join the readings of all windows and passes, given in the order of the text."""
+        return Reading(
+            items=[item for reading in readings for item in reading.items],
+            skipped=[entry for reading in readings for entry in reading.skipped],
+        )
+
+    @abstractmethod
+    def label(self, item: Wording) -> str:
+        """The item in one line."""
+
+    def identity(self, item: Wording) -> str:
+        """Items for which this is equal are duplicates, whatever a model may say."""
+        return f"{item.kind} {' '.join(self.label(item).casefold().split()).rstrip('.')}"
+
+    def flags(self, items: Sequence[RuledItem]) -> Mapping[str, list[Flag]]:
+        """Faults that code finds beyond failed quotes, by item id."""
+        return {item.id: self.bars(item) for item in items}
+
+    def bars(self, item: Wording) -> list[Flag]:
+        """Faults with which the result's format cannot hold the item, whoever rules on it."""
+        return []
+
+    def in_result(self, item: RuledItem) -> bool:
+        return item.outcome not in LEFT_OUT and not self.bars(item)
+
+    @abstractmethod
+    def render(self, run: DocumentCompleted) -> BaseModel:
+        """The result in the profile's own format. Needs no source text."""
+
+    def companions(self, run: DocumentCompleted) -> Mapping[str, BaseModel]:
+        """Further files, by the word that stands in their name in place of the profile's."""
+        return {}
+
+    def summary(self, run: DocumentCompleted) -> list[str]:
+        """What to show of a run at the terminal."""
+        return [self.label(item) for item in run.items if self.in_result(item)]
+
+    def alerts(self, run: DocumentCompleted) -> list[str]:
+        """One line for each fault that breaks --strict."""
+        lines = []
+        for item in run.items:
+            quotes = (item.original or item).quotes
+            lines += [
+                f"HALLUCINATED {item.id}: {quote.text}" for quote in quotes if quote.span is None
+            ]
+            if item.outcome == "flagged":
+                faults = [flag for flag in item.flags if flag.code != "hallucinated_quote"]
+                lines += [f"FLAGGED {item.id}: {flag.detail}" for flag in faults]
+        return lines
+
+
+def result_provenance(run: DocumentCompleted) -> ResultProvenance:
+    return ResultProvenance(
+        run_id=run.run_id,
+        revision=run.revision,
+        extracted_at=run.provenance.extracted_at,
+        passes=run.provenance.passes,
+        models=run.provenance.models,
+        omissions=run.provenance.omissions,
+    )
+
+
+def joint_origin(items: Sequence[Item]) -> Origin:
+    """The first item's window, and every pass in which any of them appeared."""
+    passes = sorted({number for item in items for number in item.origin.passes})
+    return items[0].origin.model_copy(update={"passes": passes})

@@ -1,0 +1,1 @@
+"""Profiles that users define as data."""

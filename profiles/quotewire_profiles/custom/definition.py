@@ -1,0 +1,120 @@
+"""A user's profile as data, and the checks that need no model."""
+
+from collections import Counter
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model, model_validator
+
+from quotewire_profiles.base import Words
+from quotewire_schemas.base import JsonObject, canonical_json, checksum, describe_invalid
+from quotewire_schemas.errors import RunError
+from quotewire_schemas.items import Tier
+from quotewire_schemas.messages import CustomProfile
+from quotewire_text.check import contains_value
+
+# Built-in profiles, and the other words that stand in output file names.
+_RESERVED_NAMES = ("roles", "features", "jtbd", "run", "adjudication", "metrics")
+
+
+class _Part(BaseModel):
+    # A misspelt key must not pass as a default.
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class FieldDefinition(_Part):
+    name: str = Field(pattern=r"^[a-z][a-z0-9_]*$", max_length=60)
+    type: Literal["text", "number", "boolean", "choice", "list"] = "text"
+    description: str = ""
+    choices: list[Words] = Field([], max_length=500)
+    required: bool = True
+    in_quote: bool = False
+
+    @model_validator(mode="after")
+    def _settings_fit_the_type(self) -> Self:
+        if self.type == "choice" and not self.choices:
+            raise ValueError('a choice needs its values; add choices = ["a", "b"]')
+        if self.choices and self.type not in ("choice", "list"):
+            raise ValueError('only a choice or a list has choices; set type = "choice"')
+        if self.in_quote and self.type == "boolean":
+            raise ValueError("true or false cannot stand in a quote; remove in_quote")
+        return self
+
+    def annotation(self) -> Any:
+        word: Any = Literal[tuple(self.choices)] if self.choices else Words
+        kind = {"number": int | float, "boolean": bool, "list": list[word]}.get(self.type, word)
+        return kind if self.required else kind | None
+
+    def missing_from(self, quotes: list[str], value: Any) -> list[Any]:
+        """Those of the field's values that ought to stand in a quote and do not."""
+        if not self.in_quote or value is None:
+            return []
+        values = value if isinstance(value, list) else [value]
+        return [v for v in values if not any(contains_value(quote, v) for quote in quotes)]
+
+
+class ExampleItem(_Part):
+    quote: Words
+    fields: JsonObject
+
+
+class Example(_Part):
+    text: Words
+    items: list[ExampleItem] = []
+
+
+class PolicyDefinition(_Part):
+    loosest_tier: Tier = "loose"
+    repair: bool = True
+    failed_quotes: Literal["keep", "drop"] = "keep"
+    passes: int = Field(1, ge=1, le=20)
+    review: bool = False
+
+
+class ProfileDefinition(_Part):
+    format: Literal["profile.v1"] = "profile.v1"
+    name: str = Field(pattern=r"^[a-z][a-z0-9_-]*$", max_length=60)
+    version: int = Field(ge=1)
+    instructions: Words
+    fields: list[FieldDefinition] = Field(min_length=1, max_length=100)
+    examples: list[Example] = []
+    policy: PolicyDefinition = PolicyDefinition()
+
+    @model_validator(mode="after")
+    def _names_are_free(self) -> Self:
+        if self.name in _RESERVED_NAMES:
+            raise ValueError(f"name: Quotewire uses {self.name!r} itself; choose another")
+        name, count = Counter(field.name for field in self.fields).most_common(1)[0]
+        if count > 1:
+            raise ValueError(f"fields: {name!r} is defined twice; rename one")
+        return self
+
+    def attributes_model(self) -> type[BaseModel]:
+        # Through aliases, so that a field may be called `json`, `copy` or `model_name`.
+        shape: dict[str, Any] = {
+            f"field_{index}": (
+                field.annotation(),
+                Field(... if field.required else None, alias=field.name),
+            )
+            for index, field in enumerate(self.fields)
+        }
+        return create_model("Fields", __config__=ConfigDict(serialize_by_alias=True), **shape)
+
+
+def pin(definition: ProfileDefinition) -> CustomProfile:
+    data = definition.model_dump(mode="json", exclude_defaults=True) | {"format": definition.format}
+    return CustomProfile(checksum=checksum(canonical_json(data)), definition=data)
+
+
+def unpin(custom: CustomProfile) -> ProfileDefinition:
+    actual = checksum(canonical_json(custom.definition))
+    if actual != custom.checksum:
+        raise RunError(
+            "invalid_profile",
+            f"The profile's definition has the checksum {actual}, not the one it is pinned to.",
+        )
+    try:
+        return ProfileDefinition.model_validate(custom.definition)
+    except ValidationError as error:
+        raise RunError(
+            "invalid_profile", f"The profile is not valid: {describe_invalid(error)}."
+        ) from None

@@ -1,0 +1,1 @@
+"""The prompts and replies of review and adjudication, for every profile."""

@@ -1,0 +1,48 @@
+"""The files that stand beside a reviewed result: its rulings and its measures."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from quotewire_schemas.base import Frozen
+from quotewire_schemas.items import RuledItem
+
+MEASURES_NOTE = "These measures show agreement between models, not truth."
+
+
+class AdjudicationRecord(Frozen):
+    output_format_version: Literal["adjudication.v1"] = "adjudication.v1"
+    run_id: str
+    revision: int
+    items: list[RuledItem] = Field(description="All but those confirmed without further ado.")
+
+
+class Ratio(Frozen):
+    value: float | None = Field(description="Null where the denominator is zero.")
+    numerator: float
+    denominator: float
+
+    @classmethod
+    def of(cls, numerator: float, denominator: float) -> "Ratio":
+        value = numerator / denominator if denominator else None
+        return cls(value=value, numerator=numerator, denominator=denominator)
+
+
+class Agreement(Ratio):
+    """Cohen's kappa: observed less chance agreement, over one less chance agreement."""
+
+    pairs: int
+    assumed_agreed: int = Field(description="Confirmed items that the adjudicator never saw.")
+    audited: int = Field(description="Confirmed items that it did see.")
+
+
+class Measures(Frozen):
+    output_format_version: Literal["metrics.v1"] = "metrics.v1"
+    note: str = MEASURES_NOTE
+    runs: int
+    supported_share: Ratio
+    strict_precision: Ratio
+    missed_share: Ratio
+    agreement: Agreement
+    verbatim_failures: Ratio
+    awaiting_owner: int
