@@ -1,0 +1,1 @@
+"""Quotewire: structured extraction in which code finds every quote in the source."""

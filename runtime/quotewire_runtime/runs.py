@@ -98,7 +98,7 @@ def parse_outputs(data: bytes, key: str) -> Outputs:
 
 
 def fingerprint(submission: DocumentSubmitted) -> str:
-    """What was asked for, however the bytes travelled. Without defaults, so options can be added."""
+    """What was asked for, however the bytes travelled. Defaults stay out: options may grow."""
     return digest(
         submission.profile,
         submission.custom_profile and submission.custom_profile.checksum,

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from quotewire_runtime.chat.settings import RoleSettings
+from quotewire_runtime.chat.settings import NO_MODEL, RoleSettings
 from quotewire_runtime.chat.tally import Tally
 from quotewire_runtime.store import Store
 from quotewire_schemas.errors import OutageError, RunError
@@ -39,7 +39,9 @@ class Models:
         """One role's calls for one run. A failure inside takes along what was spent."""
         from quotewire_runtime.chat.session import Session  # Loads openai, which takes a while.
 
-        self.roles[role].require(role)
+        if not self.roles[role].is_configured:
+            # Not an outage: it would never end, and would hold up the runs that need no model.
+            raise RunError("no_model", NO_MODEL.format(role=role))
         session = Session(self, role, run_id, store)
         try:
             yield session

@@ -3,6 +3,7 @@
 import asyncio
 import random
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import structlog
@@ -62,12 +63,14 @@ class Session:
         *,
         place: tuple[object, ...],
         blind_pass: int | None = None,
-        can_split: frozenset[str] | bool = False,
+        can_split: bool = False,
+        check: Callable[[Reply], str | None] = lambda _: None,
     ) -> Answer[Reply]:
         """Raises TooLargeError, RunError or OutageError.
 
         `place` tells apart equal requests of one run. A TooLargeError is journalled only if the
-        caller can split (for that cause); otherwise a redrive would fail without even trying.
+        caller can split; otherwise a redrive would fail without even trying.
+        `check` names what makes a reply of the right shape a bad one all the same.
         """
         request = requests.build_request(prompt, self.settings, blind_pass=blind_pass)
         name = digest(self._role, blind_pass, place, request)
@@ -79,10 +82,10 @@ class Session:
         else:
             calls: list[Call] = []
             try:
-                content, answer = await self._insist(request, prompt.reply, calls)
+                content, answer = await self._insist(request, prompt.reply, check, calls)
                 mine = JournalEntry(content=content, calls=calls)
             except TooLargeError as error:
-                if not (can_split is True or (can_split and error.cause in can_split)):
+                if not can_split:
                     raise
                 mine = JournalEntry(too_large=error.cause, calls=calls)
             finally:
@@ -99,7 +102,11 @@ class Session:
         return answer or replies.read_reply(entry.content, prompt.reply)
 
     async def _insist(
-        self, request: JsonObject, shape: type[Reply], calls: list[Call]
+        self,
+        request: JsonObject,
+        shape: type[Reply],
+        check: Callable[[Reply], str | None],
+        calls: list[Call],
     ) -> tuple[str, Answer[Reply]]:
         started, current = time.monotonic(), request
         failures = bad_replies = 0
@@ -109,7 +116,10 @@ class Session:
             backoff = random.uniform(ceiling / 2, ceiling)
             try:
                 content = await self._call(current, calls, started, backoff)
-                return content, replies.read_reply(content, shape)
+                answer = replies.read_reply(content, shape)
+                if fault := check(answer.reply):
+                    raise BadReplyError(fault)
+                return content, answer
             except BadReplyError as error:
                 bad_replies += 1
                 if bad_replies >= min(_MAX_BAD_REPLIES, self.settings.max_attempts):

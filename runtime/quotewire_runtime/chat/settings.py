@@ -8,7 +8,6 @@ from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import SettingsConfigDict
 
 from quotewire_runtime.settings import EnvSettings
-from quotewire_schemas.errors import SettingsError
 from quotewire_schemas.provenance import ModelRole
 
 ROLES: tuple[ModelRole, ...] = get_args(ModelRole)
@@ -88,10 +87,6 @@ class RoleSettings(_Access):
     def prompt_tokens(self) -> int:
         return self.context_tokens - self.reply_tokens
 
-    def require(self, role: ModelRole) -> None:
-        if not self.is_configured:
-            raise SettingsError(NO_MODEL.format(role=role))
-
 
 class _Extractor(RoleSettings):
     model_config = SettingsConfigDict(env_prefix="QUOTEWIRE_EXTRACTOR_")
@@ -111,7 +106,7 @@ def load_roles(model: str | None = None) -> Mapping[ModelRole, RoleSettings]:
     roles = {}
     for role, kind in zip(ROLES, (_Extractor, _Reviewer, _Adjudicator), strict=True):
         own = _given(kind.load(model=model))
-        values = {"model": DEFAULT_MODELS[role]} | shared | own
+        values: dict[str, Any] = {"model": DEFAULT_MODELS[role]} | shared | own
         if "base_url" in own and own["base_url"] != shared.get("base_url", OPENAI_URL):
             # One provider's key must not be sent to another.
             values["api_key"] = own.get("api_key")

@@ -1,0 +1,1 @@
+"""Extract: proposes items with quotes, over windows and blind passes."""

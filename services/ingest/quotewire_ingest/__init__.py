@@ -1,0 +1,1 @@
+"""Ingest: bytes or a site in, frozen text with provenance out."""

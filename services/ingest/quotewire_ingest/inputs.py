@@ -107,7 +107,7 @@ def _from_file(
             yield PassedOver(name, "It is a table; name its texts with --text-column.")
             return
         limits.check("max_file_bytes", status.st_size)
-        stem = _safe_stem(path.stem)
+        stem = safe_stem(path.stem)
         if found is Format.TABLE:
             rows = 0
             for row in read_table(file, columns, limits):
@@ -160,7 +160,7 @@ def _from_row(
         return PassedOver(name, "Its text cell is empty.")
     if len(row.text) > limits.max_characters:
         return Unreadable(name, limits.refusal("max_characters").message)
-    return Input(name, f"{stem}-{_safe_stem(label)}", text=freeze_text(row.text))
+    return Input(name, f"{stem}-{safe_stem(label)}", text=freeze_text(row.text))
 
 
 def _from_os_error(name: str, path: Path, error: OSError) -> Unreadable | PassedOver:
@@ -173,7 +173,7 @@ def _from_os_error(name: str, path: Path, error: OSError) -> Unreadable | Passed
     return Unreadable(name, f"It cannot be read ({error.strerror}). Check the path and the disk.")
 
 
-def _safe_stem(text: str) -> str:
+def safe_stem(text: str) -> str:
     stem = _UNSAFE_IN_NAMES.sub("_", freeze_text(text))
     stem = stem.encode()[:_STEM_BYTES].decode(errors="ignore").strip(". ") or "_"
     return f"_{stem}" if _WINDOWS_DEVICE.match(stem) else stem

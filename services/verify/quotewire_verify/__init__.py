@@ -1,0 +1,1 @@
+"""Verify: checks every quote by code, and has a second model review the items."""

@@ -1,0 +1,3 @@
+from quotewire.main import main
+
+main()

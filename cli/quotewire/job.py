@@ -1,0 +1,89 @@
+"""What a user asks for: inputs, a profile and options, checked before anything is spent."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import urlsplit
+
+from pydantic import ValidationError
+
+from quotewire_profiles.base import Profile
+from quotewire_profiles.catalog import Catalog
+from quotewire_profiles.custom.definition import pin
+from quotewire_profiles.custom.files import read_profile
+from quotewire_schemas.base import describe_invalid, without_surrogates
+from quotewire_schemas.errors import RunError, SettingsError
+from quotewire_schemas.messages import CustomProfile, Options
+from quotewire_schemas.sources import SubmittedSource
+
+Given = str | Path | SubmittedSource
+"""A path, an http(s) URL, `-` for standard input, or a source that is ready to submit."""
+
+
+@dataclass(frozen=True)
+class Job:
+    inputs: Sequence[Given]
+    profile: Profile
+    custom_profile: CustomProfile | None
+    options: Options
+    fresh: bool = False
+    text_column: str | None = None
+    id_column: str | None = None
+
+
+def is_url(given: Given) -> bool:
+    return isinstance(given, str) and given.lower().startswith(("http://", "https://"))
+
+
+def make_job(
+    inputs: Sequence[Given],
+    catalog: Catalog,
+    *,
+    profile: str | Path,
+    fresh: bool = False,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    **options: Any,
+) -> Job:
+    """`profile` is a built-in name or a file, and `options` are the fields of Options."""
+    name, custom = str(profile), None
+    if name not in catalog.built_in and (name.lower().endswith(".toml") or os.path.isfile(name)):
+        definition = read_profile(Path(name))
+        name, custom = definition.name, pin(definition)
+    if id_column and not text_column:
+        raise SettingsError("--id-column needs --text-column.")
+    try:
+        found = catalog.find(name, custom)
+        if found.policy.many_sources and not options.get("name") and inputs:
+            options["name"] = _application_name(inputs[0])
+        given = {key: value for key, value in options.items() if value is not None}
+        chosen = Options.model_validate(without_surrogates(given))
+        found.policy.engine(chosen)
+    except RunError as error:
+        raise SettingsError(error.message) from None
+    except ValidationError as error:
+        raise SettingsError(f"Wrong option: {describe_invalid(error)}.") from None
+    if chosen.audit_share and not found.policy.reviews(chosen):
+        raise SettingsError("--audit-share needs --review.")
+    if (chosen.include or chosen.exclude) and not found.policy.many_sources:
+        raise SettingsError(f"--include and --exclude are for features, not for {name}.")
+    return Job(inputs, found, custom, chosen, fresh, text_column, id_column)
+
+
+def _application_name(first: Given) -> str:
+    if isinstance(first, SubmittedSource):
+        return PurePosixPath(first.name).stem
+    if is_url(first):
+        return str(first).partition("//")[2].partition("/")[0].rpartition("@")[2]
+    path = Path(os.path.abspath(first))
+    return "stdin" if first == "-" else path.name if path.is_dir() else path.stem
+
+
+def stem_of_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return "page"
+    return PurePosixPath(parts.path).stem or parts.hostname or "page"

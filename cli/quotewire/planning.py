@@ -1,0 +1,119 @@
+"""From a job to its runs. The same command names the same runs, which is how it resumes."""
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from quotewire.gathering import Gathered, gather
+from quotewire.job import Job
+from quotewire.wiring import Setup
+from quotewire_extract.local.settings import LocalSettings, engine_name
+from quotewire_ingest.inputs import PassedOver, Unreadable, safe_stem
+from quotewire_runtime.runs import RunLog, fingerprint
+from quotewire_runtime.store import Store
+from quotewire_schemas.base import digest, now
+from quotewire_schemas.errors import RunError
+from quotewire_schemas.messages import DocumentCompleted, DocumentSubmitted
+from quotewire_schemas.sources import SubmittedSource
+
+_SAMPLE_MARK = b'{"format":"sample.v1"}'
+
+
+@dataclass(frozen=True)
+class Planned:
+    """A run, as far as its files and its summary need to know."""
+
+    run_id: str
+    attempt: int
+    name: str
+    stem: str
+    origin: str
+
+
+@dataclass(frozen=True)
+class Due:
+    run: Planned
+    message: DocumentSubmitted
+    finished: DocumentCompleted | None
+    """The latest revision, if the store shows that the run has already succeeded."""
+
+
+async def plan(
+    job: Job, setup: Setup, *, ignore: Sequence[Path] = ()
+) -> AsyncIterator[Due | Unreadable | PassedOver]:
+    makers = _makers(job, setup)
+    together: list[SubmittedSource] = []
+    found_any = False
+    async for found in gather(
+        job.inputs,
+        settings=setup.reader_settings,
+        store=setup.store,
+        text_column=job.text_column,
+        id_column=job.id_column,
+        ignore=[*ignore, *filter(None, [setup.store.folder])],
+    ):
+        found_any = found_any or not isinstance(found, PassedOver)
+        if not isinstance(found, Gathered):
+            yield found
+        elif job.profile.policy.many_sources:
+            together.append(found.source)
+        else:
+            labels = (found.source.name, found.stem, found.origin)
+            yield await _due(job, [found.source], labels, makers, setup.store)
+    if together:
+        name = str(job.options.name)
+        yield await _due(job, together, (name, safe_stem(name), digest(name)), makers, setup.store)
+    if not found_any:
+        raise RunError(
+            "no_input", "There is nothing to read. Give PDF, DOCX, HTML, Markdown or text files."
+        )
+
+
+def _makers(job: Job, setup: Setup) -> list[object]:
+    """Whatever else shapes the result, as far as this process knows it."""
+    policy, readers = job.profile.policy, setup.reader_settings
+    is_local = policy.engine(job.options) == "local"
+    return [
+        engine_name(LocalSettings.load()) if is_local else None,
+        {role: setup.roles[role].model for role in policy.model_roles(job.options)},
+        job.profile.prompt_versions(job.options),
+        readers.pdf_reader,
+        readers.ocr,
+    ]
+
+
+async def _due(
+    job: Job,
+    sources: list[SubmittedSource],
+    labels: tuple[str, str, str],
+    makers: list[object],
+    store: Store,
+) -> Due:
+    message = DocumentSubmitted(
+        created_at=now(),
+        metadata={"input": labels[2]},
+        profile=job.profile.name,
+        custom_profile=job.custom_profile,
+        options=job.options,
+        sources=sources,
+    )
+    series = digest(fingerprint(message), makers)
+    run_id = digest(series, await _sample_number(series, store, fresh=job.fresh))
+    runs = RunLog(store)
+    attempt, finished = 1, None
+    if latest := await runs.latest(run_id):
+        attempt = latest.head.attempt + (latest.head.status == "failed")
+        if latest.head.status in ("complete", "needs_review"):
+            finished = await runs.completion(latest)
+    identity = {"id": digest(run_id, attempt), "run_id": run_id, "attempt": attempt}
+    return Due(Planned(run_id, attempt, *labels), message.model_copy(update=identity), finished)
+
+
+async def _sample_number(series: str, store: Store, *, fresh: bool) -> int:
+    folder = f"samples/{series}"
+    number = max((int(key.rpartition("/")[2]) for key in await store.keys(folder)), default=0)
+    if not fresh:
+        return number
+    while not await store.put_if_absent(f"{folder}/{number + 1}", _SAMPLE_MARK):
+        number += 1
+    return number + 1

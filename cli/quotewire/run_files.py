@@ -1,0 +1,127 @@
+"""A run's files: `<stem>.<profile>.json`, its run record, and what else its profile writes."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import pydantic_core
+
+from quotewire_profiles.base import Profile
+from quotewire_schemas.codec import decode
+from quotewire_schemas.errors import RunError, SettingsError
+from quotewire_schemas.messages import DocumentCompleted
+
+RECORD_ENDING = ".run.json"
+REJECTED = "rejected"
+SUPERSEDED = "superseded"
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    partial = path.with_name(f".{os.getpid()}-{path.name[-200:]}.part")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    except BaseException:
+        partial.unlink(missing_ok=True)
+        raise
+
+
+def read_record(path: Path) -> DocumentCompleted:
+    try:
+        record = decode(path.read_bytes())
+    except OSError as error:
+        raise RunError("unreadable_record", f"{path}: {error.strerror}.") from None
+    except RunError as error:
+        hint = "" if path.name.endswith(RECORD_ENDING) else f" Give the {RECORD_ENDING} file."
+        raise RunError(error.code, f"{path} is not a run record: {error.message}{hint}") from None
+    if not isinstance(record, DocumentCompleted):
+        raise RunError("invalid_message", f"{path} is not a run record.")
+    return record
+
+
+def find_records(paths: Sequence[Path]) -> Iterator[Path]:
+    """Run files as given, and those in the given folders but for superseded ones."""
+    for path in paths:
+        if not path.exists():
+            raise SettingsError(f"{path} does not exist. Give a run's output folder or run file.")
+        if not path.is_dir():
+            yield path
+            continue
+        found = sorted(p for p in path.rglob(f"*{RECORD_ENDING}") if p.parent != path / SUPERSEDED)
+        if not found:
+            raise SettingsError(
+                f"{path} holds no *{RECORD_ENDING} file. Give a run's output folder."
+            )
+        yield from found
+
+
+def stem_of_record(path: Path, record: DocumentCompleted) -> str:
+    return path.name.removesuffix(RECORD_ENDING).removesuffix(f".{record.profile}")
+
+
+def write_run(folder: Path, stem: str, record: DocumentCompleted, profile: Profile) -> Path:
+    """Gives the result's path, or the record's for a failed run. The record is written last."""
+    contents: dict[str, object] = {}
+    if record.result is not None:
+        contents = {profile.name: record.result, **profile.companions(record)}
+    contents[f"{profile.name}.run"] = record
+    folder.mkdir(parents=True, exist_ok=True)
+    for word, content in contents.items():
+        data = pydantic_core.to_json(content, indent=2) + b"\n"
+        write_atomically(folder / f"{stem}.{word}.json", data)
+    return folder / f"{stem}.{next(iter(contents))}.json"
+
+
+class OutputFolder:
+    """Gives each input a stem of its own, and keeps results and records in step."""
+
+    def __init__(self, path: Path, profile: Profile) -> None:
+        try:
+            path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise SettingsError(
+                f"Cannot use {path} for output: {error.strerror}. Choose another --output-dir."
+            ) from None
+        self._path = path
+        self._profile = profile
+        self._taken: set[int] = set()  # Hashes, to stay small in a large batch.
+
+    def reserve(self, wanted: str, *, origin: str, run_id: str) -> str:
+        """A stem that no other input has, in this command or from an earlier one."""
+        stem, number = wanted, 1
+        while hash(stem.casefold()) in self._taken or any(
+            record.run_id != run_id and record.metadata.get("input", origin) != origin
+            for folder in (self._path, self._path / REJECTED)
+            if (record := self._record_in(folder, stem))
+        ):
+            number += 1
+            stem = f"{wanted}-{number}"
+        self._taken.add(hash(stem.casefold()))
+        return stem
+
+    def write(self, stem: str, record: DocumentCompleted, *, rejected: bool = False) -> Path:
+        here, there = self._path, self._path / REJECTED
+        if rejected:
+            here, there = there, here
+        if record.result is None:
+            self._set_aside(here, stem, record)
+        written = write_run(here, stem, record, self._profile)
+        self._set_aside(there, stem, record)
+        return written
+
+    def _set_aside(self, folder: Path, stem: str, newer: DocumentCompleted) -> None:
+        """An earlier result must neither pass for the new run's nor be lost."""
+        earlier = self._record_in(folder, stem)
+        if earlier is None:
+            return
+        if earlier.result is not None and earlier.run_id != newer.run_id:
+            write_run(self._path / SUPERSEDED, stem, earlier, self._profile)
+        name = self._profile.name
+        for word in (f"{name}.run", name, *self._profile.companions(earlier)):
+            (folder / f"{stem}.{word}.json").unlink(missing_ok=True)
+
+    def _record_in(self, folder: Path, stem: str) -> DocumentCompleted | None:
+        with suppress(RunError):
+            return read_record(folder / f"{stem}.{self._profile.name}{RECORD_ENDING}")
+        return None

@@ -1,0 +1,23 @@
+"""Printing text that comes from documents and models."""
+
+import re
+import sys
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def plain(text: str) -> str:
+    """One line, with nothing in it that a terminal would act on."""
+    return _CONTROL.sub(" ", text)
+
+
+def say(line: str = "") -> None:
+    print(plain(line), flush=True)
+
+
+def warn(line: str) -> None:
+    print(plain(line), file=sys.stderr, flush=True)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,112 @@
+"""Fitting a source into prompts, and halving what turns out too large."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from quotewire_runtime.chat.replies import REPLY_CUT, TooLargeError
+from quotewire_runtime.tasks import finish_all
+from quotewire_schemas.errors import RunError
+from quotewire_schemas.items import Span
+from quotewire_schemas.sources import Source
+from quotewire_text.windows import Window, estimate_tokens, halve, plan_windows, show
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+_MAX_OVERLAP_CHARS = 1500
+# A cut reply is paid for in full, and a model that loops would be cut at any size.
+_MAX_CUT_REPLIES = 3
+
+
+@dataclass(frozen=True)
+class View:
+    """A window on a source."""
+
+    source: Source
+    window: Window
+
+    @property
+    def span(self) -> Span:
+        return Span(source=self.source.name, start=self.window.start, end=self.window.end)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.window.end - self.window.start == len(self.source.text)
+
+    def shown(self) -> str:
+        return show(self.source.text, self.window, [(p.number, p.start) for p in self.source.pages])
+
+    def halves(self) -> list["View"]:
+        """Empty if the window is too small to halve."""
+        parts = halve(
+            self.source.text,
+            self.window,
+            overlap_chars=_overlap(self.window.end - self.window.start),
+            page_starts=[page.start for page in self.source.pages],
+        )
+        return [View(self.source, part) for part in parts or ()]
+
+    def __str__(self) -> str:
+        return f"characters {self.window.start}-{self.window.end} of {self.source.name}"
+
+
+def plan_views(source: Source, *, max_tokens: int) -> list[View]:
+    if not source.text.strip():
+        return []
+    # Each page marker takes a few tokens too.
+    tokens = estimate_tokens(source.text) + 12 * len(source.pages)
+    max_chars = max(1, max_tokens * len(source.text) // tokens)
+    windows = plan_windows(
+        source.text,
+        max_chars=max_chars,
+        overlap_chars=_overlap(max_chars),
+        page_starts=[page.start for page in source.pages],
+    )
+    return [View(source, window) for window in windows]
+
+
+def pack_lines(lines: Iterable[str], *, max_tokens: int) -> list[list[str]]:
+    """The lines in order, in blocks that each fit."""
+    blocks: list[list[str]] = []
+    room = 0
+    for line in lines:
+        tokens = estimate_tokens(line) + 1
+        if tokens > room:
+            blocks.append([])
+            room = max_tokens
+        blocks[-1].append(line)
+        room -= tokens
+    return blocks
+
+
+def _overlap(window_chars: int) -> int:
+    return min(_MAX_OVERLAP_CHARS, max(window_chars // 10, 300))
+
+
+async def ask_in_pieces(
+    piece: Piece,
+    ask: Callable[[Piece, bool], Awaitable[Result]],
+    split: Callable[[Piece], list[Piece]],
+    *,
+    cut_replies: int = 0,
+) -> list[Result]:
+    """Ask about a piece, or else about its parts. `ask` is told whether splitting is still open.
+
+    A piece that cannot be made small enough fails the run, and is named by `str`.
+    """
+    parts = split(piece) if cut_replies < _MAX_CUT_REPLIES else []
+    try:
+        return [await ask(piece, bool(parts))]
+    except TooLargeError as error:
+        was_cut = error.cause == REPLY_CUT
+        if not parts:
+            raise RunError(
+                "reply_truncated" if was_cut else "prompt_too_large",
+                f"Even for {piece} alone, {error.cause}. Use a model with more room, and set "
+                "QUOTEWIRE_CONTEXT_TOKENS and QUOTEWIRE_MAX_REPLY_TOKENS to match it.",
+            ) from None
+    answers = await finish_all(
+        ask_in_pieces(part, ask, split, cut_replies=cut_replies + was_cut) for part in parts
+    )
+    return [result for answer in answers for result in answer]

@@ -1,0 +1,104 @@
+"""The adjudicator's model rules on one disputed or audited item."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from quotewire_adjudicate.rules import correction_of, ruled, standing_outcome
+from quotewire_profiles.base import Profile
+from quotewire_profiles.review.questions import adjudication_prompt, show_item
+from quotewire_runtime.chat.sizing import ask_in_pieces
+from quotewire_schemas.base import JsonObject
+from quotewire_schemas.items import Adjudication, CheckedItem, Outcome, RuledItem, Span
+
+if TYPE_CHECKING:
+    from quotewire_runtime.chat.session import Session
+
+_MARGIN_CHARS = 1500
+_LEAST_MARGIN_CHARS = 100
+_CHARS_A_TOKEN = 2
+
+
+@dataclass(frozen=True)
+class _Case:
+    item: CheckedItem
+    margin_chars: int
+
+    def __str__(self) -> str:
+        return f"the ruling on {self.item.id}"
+
+    def narrower(self) -> list["_Case"]:
+        can_narrow = self.margin_chars > _LEAST_MARGIN_CHARS
+        return [_Case(self.item, self.margin_chars // 2)] if can_narrow else []
+
+
+async def judge(
+    item: CheckedItem, texts: Mapping[str, str], session: "Session", profile: Profile
+) -> RuledItem:
+    proposed = item.review.correction if item.review else None
+
+    def lacks_wording(reply: Any) -> str | None:
+        is_empty = reply.verdict == "corrected" and not (reply.wording or proposed)
+        return 'the verdict "corrected" needs a wording' if is_empty else None
+
+    async def ask(case: _Case, can_split: bool) -> Any:
+        shown = _passages(item, texts, case.margin_chars)
+        passages = [{"source": s.source, "text": texts[s.source][s.start : s.end]} for s in shown]
+        prompt = adjudication_prompt(profile, passages, _describe(item, texts, shown))
+        return await session.ask(prompt, place=(item.id,), can_split=can_split, check=lacks_wording)
+
+    room = session.room_tokens(adjudication_prompt(profile, [], {}))
+    margin = min(_MARGIN_CHARS, room * _CHARS_A_TOKEN // (4 * len(_evidence(item))))
+    [answer] = await ask_in_pieces(_Case(item, margin), ask, _Case.narrower)
+    return _apply(item, answer.reply)
+
+
+def _evidence(item: CheckedItem) -> list[Span]:
+    proposed = item.review.correction.quotes if item.review and item.review.correction else []
+    read = item.origin.window
+    # Without a found quote, the best evidence is the start of what the extractor read.
+    fallback = Span(source=read.source, start=read.start, end=min(read.end, read.start + 1000))
+    return [quote.span for quote in (*item.quotes, *proposed) if quote.span] or [fallback]
+
+
+def _passages(item: CheckedItem, texts: Mapping[str, str], margin: int) -> list[Span]:
+    passages: list[Span] = []
+    for span in sorted(_evidence(item), key=lambda span: (span.source, span.start)):
+        start, end = max(0, span.start - margin), min(len(texts[span.source]), span.end + margin)
+        if passages and passages[-1].source == span.source and passages[-1].end >= start:
+            joined = passages.pop()
+            start, end = joined.start, max(end, joined.end)
+        passages.append(Span(source=span.source, start=start, end=end))
+    return passages
+
+
+def _describe(item: CheckedItem, texts: Mapping[str, str], shown: list[Span]) -> JsonObject:
+    case: JsonObject = {"item": show_item(item, texts, shown)}
+    review = item.review
+    # An audit is worth more if the adjudicator does not know that the reviewer agreed.
+    if review and review.verdict not in ("confirmed", "unanswered"):
+        case["reviewer"] = {"verdict": review.verdict, "reasoning": review.reasoning}
+        if review.correction:
+            case["reviewer"]["correction"] = show_item(review.correction, texts, shown)
+    return case
+
+
+def _apply(item: CheckedItem, reply: Any) -> RuledItem:
+    review = item.review
+    is_audit = review is not None and review.verdict == "confirmed"
+    more: dict[str, object] = {
+        "adjudication": Adjudication(
+            verdict=reply.verdict, reasoning=reply.reasoning, audit=is_audit
+        )
+    }
+    if reply.verdict == "corrected":
+        if reply.wording:
+            attributes = reply.wording.attributes.model_dump(mode="json")
+            more |= correction_of(item, reply.wording.kind, attributes)
+        elif review and review.correction:
+            more |= correction_of(item, review.correction.kind, review.correction.attributes)
+        more["form_only"] = bool(reply.form_only)
+    outcome: Outcome = reply.verdict
+    if reply.verdict in ("confirmed", "corrected"):
+        outcome = standing_outcome(item, is_corrected=reply.verdict == "corrected")
+    return ruled(item, outcome, "model", reply.reasoning, **more)

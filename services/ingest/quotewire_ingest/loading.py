@@ -1,0 +1,119 @@
+"""From a submitted source, in any of its four forms, to frozen text with provenance."""
+
+import base64
+import binascii
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from quotewire_ingest.readers.document import Document
+from quotewire_ingest.readers.pool import ReaderPool
+from quotewire_ingest.readers.settings import ReaderSettings
+from quotewire_ingest.web.settings import CrawlSettings
+from quotewire_runtime.store import Store, blob_key
+from quotewire_schemas.base import checksum, now
+from quotewire_schemas.errors import RunError
+from quotewire_schemas.messages import Options
+from quotewire_schemas.sources import Omission, Page, Source, SubmittedSource
+
+if TYPE_CHECKING:
+    from quotewire_ingest.web.crawler import Crawler
+    from quotewire_ingest.web.results import Download
+
+
+@dataclass(frozen=True)
+class Loaded:
+    sources: list[Source] = field(default_factory=list)
+    omissions: list[Omission] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+class Loader:
+    def __init__(self, readers: ReaderSettings, crawling: CrawlSettings) -> None:
+        self._limits = readers.limits
+        self._readers = ReaderPool(readers)
+        self._crawling = crawling
+
+    @cached_property
+    def _crawler(self) -> "Crawler":
+        from quotewire_ingest.web.crawler import Crawler  # Most runs fetch nothing.
+
+        return Crawler(self._crawling)
+
+    async def aclose(self) -> None:
+        await self._readers.aclose()
+        if "_crawler" in vars(self):
+            await self._crawler.aclose()
+
+    async def load(self, source: SubmittedSource, store: Store | None = None) -> Loaded:
+        """One document. A URL is fetched, and none of its links. Only a blob needs the store."""
+        if source.url is not None:
+            return await self._read_download(source.name, await self._crawler.fetch(source.url))
+        if source.text is not None:
+            self._limits.check("max_characters", len(source.text))
+            document = Document(source.text, "text/plain", "as submitted")
+            return _frozen(source.name, document, checksum(source.text.encode()))
+        data = await store.get_blob(source.blob) if store and source.blob else _decoded(source)
+        document = await self._readers.read(source.name, data)
+        return _frozen(source.name, document, checksum(data))
+
+    async def load_sites(self, urls: list[str], options: Options) -> list[Loaded]:
+        crawl = await self._crawler.crawl(urls, include=options.include, exclude=options.exclude)
+        loaded = [
+            _frozen(
+                page.url,
+                Document(page.text, "text/html", page.reader),
+                f"sha256:{page.sha256}",
+                url=page.url,
+                retrieved_at=page.retrieved_at,
+                version=page.version,
+                section=page.section,
+            )
+            for page in crawl.pages
+        ]
+        omissions = [
+            Omission(name=o.url, reason=o.reason, failed=o.failed) for o in crawl.omissions
+        ]
+        for download in crawl.files:
+            try:
+                loaded.append(await self._read_download(download.url, download))
+            except RunError as error:
+                omissions.append(Omission(name=download.url, reason=error.message, failed=True))
+        return [*loaded, Loaded(omissions=omissions)]
+
+    async def _read_download(self, name: str, download: "Download") -> Loaded:
+        data = download.data
+        if download.content_type in ("text/html", "application/xhtml+xml"):
+            from quotewire_ingest.readers.html import decode_html
+
+            # The server's word on the encoding outranks the page's; a byte-order mark keeps it.
+            markup = decode_html(data, download.charset).encode("utf-8-sig")
+            document = await self._readers.read(f"{name.removesuffix('.html')}.html", markup)
+        else:
+            document = await self._readers.read(name, data)
+        return _frozen(
+            name, document, checksum(data), url=download.url, retrieved_at=download.retrieved_at
+        )
+
+
+def _frozen(name: str, document: Document, of_bytes: str, **more: Any) -> Loaded:
+    source = Source(
+        name=name,
+        checksum=of_bytes,
+        media_type=document.media_type,
+        reader=document.reader,
+        characters=len(document.text),
+        text=document.text,
+        text_blob=blob_key(document.text.encode()),
+        pages=[Page(**asdict(page)) for page in document.pages],
+        **{"retrieved_at": now()} | more,
+    )
+    return Loaded([source], warnings=[f"{name}: {warning}" for warning in document.warnings])
+
+
+def _decoded(source: SubmittedSource) -> bytes:
+    try:
+        # Tools wrap base64 into lines; any other stray character is damage.
+        return base64.b64decode("".join(str(source.base64).split()), validate=True)
+    except (binascii.Error, ValueError):
+        raise RunError("bad_base64", f"{source.name}: its base64 is not valid.") from None

@@ -1,0 +1,82 @@
+"""The ingest service."""
+
+from collections.abc import Awaitable, Sequence
+
+from quotewire_ingest.loading import Loaded, Loader
+from quotewire_ingest.web.scope import left_out_reason
+from quotewire_profiles.catalog import Catalog
+from quotewire_runtime.store import Store
+from quotewire_runtime.tasks import finish_all
+from quotewire_schemas.errors import RunError
+from quotewire_schemas.messages import DocumentIngested, DocumentSubmitted, Options, follow
+from quotewire_schemas.sources import Omission, Source, SubmittedSource
+
+
+async def ingest(
+    message: DocumentSubmitted, *, loader: Loader, store: Store, catalog: Catalog
+) -> list[DocumentIngested]:
+    policy = catalog.of(message).policy
+    policy.engine(message.options)  # Refuses an engine that the profile lacks, before any work.
+    if policy.many_sources:
+        loaded = await load_all(message.sources, message.options, loader, store)
+    elif len(message.sources) == 1:
+        loaded = await loader.load(message.sources[0], store)
+    else:
+        raise RunError(
+            "too_many_sources",
+            f"The profile {message.profile} reads one source a run. Submit each by itself.",
+        )
+    # Only where items are sentences is "no text" an answer rather than a fault.
+    if not policy.sentence_items and not any(source.text.strip() for source in loaded.sources):
+        causes = "; ".join(f"{o.name}: {o.reason}" for o in loaded.omissions[:3])
+        raise RunError(
+            "no_text",
+            f"There is no text to read: {causes or f'{message.sources[0].name} is empty.'}",
+        )
+    await finish_all(store.put_blob(source.text.encode()) for source in loaded.sources)
+    return [follow(DocumentIngested, message, **vars(loaded))]
+
+
+async def load_all(
+    given: Sequence[SubmittedSource], options: Options, loader: Loader, store: Store | None = None
+) -> Loaded:
+    """All files and sites of a run. What fails is recorded, and the rest go on."""
+
+    async def file(source: SubmittedSource) -> list[Loaded]:
+        if reason := left_out_reason(source.name, include=options.include, exclude=options.exclude):
+            return [Loaded(omissions=[Omission(name=source.name, reason=reason, failed=False)])]
+        return [await loader.load(source, store)]
+
+    urls = [source.url for source in given if source.url is not None]
+    work = [_or_omission(s.name, file(s)) for s in given if s.url is None]
+    if urls:
+        sites = loader.load_sites(urls, options)
+        work.append(_or_omission(urls[0], sites) if work else sites)
+    parts = [part for parts in await finish_all(work) for part in parts]
+    omissions = [omission for part in parts for omission in part.omissions]
+    warnings = [warning for part in parts for warning in part.warnings]
+    if failed := [omission.name for omission in omissions if omission.failed]:
+        warnings.append(
+            f"{len(failed)} sources could not be read, among them {failed[0]}. "
+            "The run record gives each reason."
+        )
+    sources = _with_unique_names([source for part in parts for source in part.sources])
+    return Loaded(sources, omissions, warnings)
+
+
+async def _or_omission(name: str, work: Awaitable[list[Loaded]]) -> list[Loaded]:
+    try:
+        return await work
+    except RunError as error:
+        return [Loaded(omissions=[Omission(name=name, reason=error.message, failed=True)])]
+
+
+def _with_unique_names(sources: list[Source]) -> list[Source]:
+    named: dict[str, Source] = {}
+    for source in sources:
+        name, number = source.name, 1
+        while name in named:
+            number += 1
+            name = f"{source.name} ({number})"
+        named[name] = source.model_copy(update={"name": name})
+    return list(named.values())

@@ -1,0 +1,84 @@
+"""Duplicates that no single window shows. Every two items meet in at least one prompt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from quotewire_profiles.base import Profile
+from quotewire_profiles.review.questions import Group, duplicates_prompt
+from quotewire_runtime.chat.sizing import ask_in_pieces, pack_lines
+from quotewire_runtime.tasks import finish_all
+from quotewire_schemas.items import CheckedItem, Review
+from quotewire_verify.duplicates import best_wording, candidates
+
+if TYPE_CHECKING:
+    from quotewire_runtime.chat.session import Session
+
+# Models overlook more in longer lists, whatever their context holds.
+_MAX_LIST_TOKENS = 16_000
+
+
+@dataclass(frozen=True)
+class _Listing:
+    lines: list[str]
+
+    def __str__(self) -> str:
+        return f"a list of {len(self.lines)} items"
+
+    def split(self) -> list["_Listing"]:
+        if len(self.lines) < 4:
+            return []
+        return _pairs([self.lines[start::4] for start in range(4)])
+
+
+def _pairs(blocks: list[list[str]]) -> list[_Listing]:
+    if len(blocks) == 1:
+        return [_Listing(blocks[0])]
+    return [_Listing(one + other) for one, other in combinations(blocks, 2)]
+
+
+async def duplicates_across_windows(
+    items: Sequence[CheckedItem], session: "Session", profile: Profile
+) -> dict[str, Review]:
+    ranked = candidates(items, keep_failed_quotes=profile.policy.keep_failed_quotes)
+    if len(ranked) < 2:
+        return {}
+    # Sorted, so that like stands near like.
+    labels = sorted((" ".join(profile.label(best_wording(i)).split()), i.id) for i in ranked)
+    room = min(session.room_tokens(duplicates_prompt(profile, [])), _MAX_LIST_TOKENS)
+    blocks = pack_lines([f"{name}: {label}" for label, name in labels], max_tokens=room // 2)
+
+    async def ask(listing: _Listing, can_split: bool) -> list[Group]:
+        prompt = duplicates_prompt(profile, listing.lines)
+        answer = await session.ask(prompt, place=("duplicates",), can_split=can_split)
+        shown = {line.partition(":")[0] for line in listing.lines}
+        return [
+            Group(reasoning=group.reasoning, ids=[name for name in group.ids if name in shown])
+            for group in answer.reply.groups
+        ]
+
+    answers = await finish_all(ask_in_pieces(pair, ask, _Listing.split) for pair in _pairs(blocks))
+    return _verdicts([group for answer in answers for groups in answer for group in groups], ranked)
+
+
+def _verdicts(groups: Sequence[Group], ranked: Sequence[CheckedItem]) -> dict[str, Review]:
+    items = {item.id: item for item in ranked}
+    found: dict[str, Review] = {}
+
+    def keeper_of(name: str) -> str:
+        return keeper_of(str(found[name].duplicate_of)) if name in found else name
+
+    def is_doubtful(name: str) -> bool:
+        review = items[name].review
+        return not (items[name].is_grounded and review and review.verdict == "confirmed")
+
+    for group in groups:
+        # The reviewer names the fullest first; but one that may yet be rejected cannot stand in.
+        members = sorted(dict.fromkeys(map(keeper_of, group.ids)), key=is_doubtful)
+        for name in members[1:]:
+            if items[name].kind == items[members[0]].kind:
+                found[name] = Review(
+                    verdict="duplicate", reasoning=group.reasoning, duplicate_of=members[0]
+                )
+    return found

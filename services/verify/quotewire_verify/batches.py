@@ -1,0 +1,59 @@
+"""Which items the reviewer sees with which window. Pure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from quotewire_runtime.chat.sizing import View
+from quotewire_schemas.items import CheckedItem, Span
+
+
+@dataclass(frozen=True)
+class Batch:
+    view: View
+    listed: list[CheckedItem]
+    """Every item with a quote in the window, so that none of them is reported as missed."""
+    judged: list[CheckedItem]
+    """Windows overlap, but each item is judged in just one."""
+    find_missed: bool = True
+
+    def __str__(self) -> str:
+        return f"the review of {self.view}"
+
+    def split(self) -> list["Batch"]:
+        if halves := self.view.halves():
+            parts = assign(halves, self.listed, self.judged)
+            asked = [replace(part, find_missed=self.find_missed) for part in parts]
+            return [part for part in asked if part.judged or part.find_missed]
+        if len(self.judged) < 2:
+            return []
+        first, second = self.judged[: len(self.judged) // 2], self.judged[len(self.judged) // 2 :]
+        return [
+            Batch(self.view, first, first, self.find_missed),
+            Batch(self.view, second, second, False),
+        ]
+
+
+def assign(
+    views: Sequence[View], listed: Sequence[CheckedItem], judged: Sequence[CheckedItem]
+) -> list[Batch]:
+    batches = [Batch(view, [], []) for view in views]
+    by_source: dict[str, list[Batch]] = {}
+    for batch in batches:
+        by_source.setdefault(batch.view.source.name, []).append(batch)
+    to_judge = {item.id for item in judged}
+    for item in listed:
+        spans = [quote.span for quote in item.quotes if quote.span] or [item.origin.window]
+        near = by_source.get(spans[0].source, batches)
+        owner = max(near, key=lambda batch: _shared(batch.view, spans[0]))
+        for batch in near:
+            is_judge = batch is owner and item.id in to_judge
+            if is_judge:
+                batch.judged.append(item)
+            if is_judge or any(_shared(batch.view, span) > 0 for span in spans):
+                batch.listed.append(item)
+    return batches
+
+
+def _shared(view: View, span: Span) -> int:
+    """Characters in common; if none, minus the distance."""
+    return min(view.window.end, span.end) - max(view.window.start, span.start)

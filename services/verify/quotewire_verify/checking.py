@@ -1,0 +1,75 @@
+"""The quote check over all sources of a run. Pure."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from quotewire_profiles.base import Policy
+from quotewire_schemas.items import CheckedItem, CheckedQuote, Item, Quote, Span
+from quotewire_schemas.sources import Source
+from quotewire_text.check import Match, SourceText
+from quotewire_text.sentences import sentence_spans
+
+
+class QuoteChecker:
+    def __init__(self, sources: Sequence[Source], policy: Policy) -> None:
+        self._sources = {source.name: source for source in sources}
+        self._texts = {source.name: SourceText(source.text) for source in sources}
+        self._policy = policy
+        self._units = cache(lambda name: sentence_spans(self._sources[name].text))
+
+    def check_item(self, item: Item) -> CheckedItem:
+        return CheckedItem(
+            id=item.id,
+            kind=item.kind,
+            attributes=item.attributes,
+            origin=item.origin,
+            quotes=self.check_all(item.quotes),
+        )
+
+    def check_all(self, quotes: Iterable[Quote]) -> list[CheckedQuote]:
+        return [checked for quote in quotes for checked in self.check(quote)]
+
+    def check(self, quote: Quote) -> list[CheckedQuote]:
+        """Look in the source that the model was reading, and only then in the others."""
+        read = quote.window
+        for name in sorted(self._texts, key=lambda name: name != read.source):
+            matches = self._texts[name].check(
+                quote.text,
+                loosest=self._policy.loosest_tier,
+                repair=self._policy.repair,
+                prefer=(read.start, read.end) if name == read.source else None,
+            )
+            if matches[0].start is not None:
+                return [self._located(match, name, quote.location) for match in matches]
+        return [self._located(matches[0], read.source, quote.location)]
+
+    def sentences_of(self, span: Span) -> list[CheckedQuote]:
+        """The whole sentence units that a span touches."""
+        units, text = self._units(span.source), self._sources[span.source].text
+        first = bisect_right(units, span.start, key=lambda unit: unit[1])
+        whole = self.check_all(
+            Quote(text=text[start:end], window=Span(source=span.source, start=start, end=end))
+            for start, end in units[first : bisect_left(units, (span.end,))]
+        )
+        return [quote for quote in whole if quote.span]
+
+    def _located(self, match: Match, name: str, location: str | None) -> CheckedQuote:
+        wording, pages = None, []
+        if match.start is not None and match.end is not None:
+            source = self._sources[name]
+            wording = source.text[match.start : match.end]
+            first = bisect_right(source.pages, match.start, key=lambda page: page.end)
+            last = bisect_left(source.pages, match.end, key=lambda page: page.start)
+            pages = [page.number for page in source.pages[first:last] if page.end > page.start]
+        return CheckedQuote(
+            text=match.text,
+            source=name,
+            location=location,
+            verbatim=match.verbatim,
+            repaired=match.repaired,
+            start=match.start,
+            end=match.end,
+            source_text=wording,
+            pages=pages,
+        )

@@ -1,0 +1,73 @@
+"""The verify service."""
+
+from typing import Any
+
+from quotewire_profiles.base import Profile
+from quotewire_profiles.catalog import Catalog
+from quotewire_runtime.chat.models import Models
+from quotewire_runtime.store import Store
+from quotewire_runtime.tasks import compute
+from quotewire_schemas.items import CheckedItem, CheckedSkipped
+from quotewire_schemas.messages import ExtractionProposed, QuotesVerified, follow
+from quotewire_verify.across_windows import duplicates_across_windows
+from quotewire_verify.checking import QuoteChecker
+from quotewire_verify.duplicates import identical, with_verdicts
+from quotewire_verify.review import Reviewer
+
+
+async def verify(
+    message: ExtractionProposed, *, models: Models, store: Store, catalog: Catalog
+) -> list[QuotesVerified]:
+    profile = catalog.of(message)
+    checker = QuoteChecker(message.sources, profile.policy)
+
+    def check() -> dict[str, Any]:
+        items = [checker.check_item(item) for item in message.items]
+        repeats = identical(items, profile)
+        return {
+            "items": with_verdicts(items, repeats) if repeats else items,
+            "skipped": [
+                CheckedSkipped(reason=entry.reason, quote=quote)
+                for entry in message.skipped
+                for quote in checker.check(entry.quote)
+            ],
+        }
+
+    fields = await compute(check, characters=sum(source.characters for source in message.sources))
+    if profile.policy.reviews(message.options):
+        fields |= await _review(message, fields["items"], profile, checker, models, store)
+    return [follow(QuotesVerified, message, **fields)]
+
+
+async def _review(
+    message: ExtractionProposed,
+    items: list[CheckedItem],
+    profile: Profile,
+    checker: QuoteChecker,
+    models: Models,
+    store: Store,
+) -> dict[str, Any]:
+    policy = profile.policy
+    due = [i for i in items if not i.review and (i.is_grounded or policy.keep_failed_quotes)]
+    with models.session("reviewer", message.run_id, store) as session:
+        reviewer = Reviewer(session, profile, message.sources, checker)
+        items = with_verdicts(items, await reviewer.review(due))
+        items += [
+            item.model_copy(update={"id": f"r{number}"})
+            for number, item in enumerate(reviewer.missed, 1)
+        ]
+        items = with_verdicts(items, identical(items, profile))
+        if policy.distinct_items and reviewer.batches_read > 1:
+            items = with_verdicts(items, await duplicates_across_windows(items, session, profile))
+    warnings = [*message.warnings, *sorted(session.warnings)]
+    if reviewer.malformed:
+        warnings.append(
+            f"{len(reviewer.malformed)} entries of the reviewer's replies were not usable. "
+            "The run record lists them under `malformed`."
+        )
+    return {
+        "items": items,
+        "warnings": warnings,
+        "malformed": [*message.malformed, *reviewer.malformed],
+        "models": [*message.models, session.use()],
+    }
