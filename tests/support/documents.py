@@ -65,6 +65,12 @@ def pdf_stream(data, entries=b""):
     return head + b"\nstream\n" + packed + b"\nendstream"
 
 
+def endless_pdf_bytes():
+    """A small PDF whose one page draws a long figure so often that parsing takes hours."""
+    figure = pdf_stream(b"q Q " * 500_000, b"/Subtype /Form /BBox [0 0 9 9] /Resources 3 0 R")
+    return pdf_from_contents([b"/X0 Do " * 4000], xobjects=[figure])
+
+
 def scanned_pdf_bytes(content, *, typed_pages=(), stamp=""):
     """A picture of the page that `content` draws, after some pages with real text."""
     import pypdfium2

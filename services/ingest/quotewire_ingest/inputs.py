@@ -174,6 +174,7 @@ def _from_os_error(name: str, path: Path, error: OSError) -> Unreadable | Passed
 
 
 def safe_stem(text: str) -> str:
+    """`text` as part of a file name that every common file system accepts."""
     stem = _UNSAFE_IN_NAMES.sub("_", freeze_text(text))
     stem = stem.encode()[:_STEM_BYTES].decode(errors="ignore").strip(". ") or "_"
     return f"_{stem}" if _WINDOWS_DEVICE.match(stem) else stem

@@ -6,6 +6,7 @@ from importlib import metadata, util
 from typing import Any
 
 from quotewire_ingest.readers.reading_order import Box, in_reading_order
+from quotewire_schemas.errors import RunError
 
 
 def is_installed() -> bool:
@@ -17,13 +18,22 @@ def name() -> str:
 
 
 def read_picture(pixels: Any) -> str:
-    found = _engine()(pixels)
+    try:
+        found = _engine()(pixels)
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise RunError(
+            "ocr_failed",
+            f"OCR failed ({type(error).__name__}). Raise QUOTEWIRE_MAX_PARSE_MEMORY_BYTES, install "
+            "the OCR extra again, or set QUOTEWIRE_OCR=false.",
+        ) from None
     if not getattr(found, "txts", None):
         return ""
-    boxes = [
-        Box(*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist(), text)  # type: ignore[call-arg]
-        for corners, text in zip(found.boxes, found.txts, strict=True)
-    ]
+    boxes = []
+    for corners, text in zip(found.boxes, found.txts, strict=True):
+        (left, top), (right, bottom) = corners.min(axis=0), corners.max(axis=0)
+        boxes.append(Box(float(left), float(top), float(right), float(bottom), text))
     return "\n".join(in_reading_order(boxes))
 
 

@@ -56,13 +56,13 @@ def _read_pages(job: Job, pdfium: Pdfium) -> list[_Page]:
     if job.options["pdf_reader"] == "pypdf":
         engines.insert(0, Pypdf(job))
     try:
-        count = engines[0].page_count()
+        count, has_form = engines[0].page_count(), engines[0].has_form()
     except (MemoryError, RunError):
         raise
     except Exception:
         count = 0
     if count == 0:
-        engines, count = [pdfium], pdfium.page_count()
+        engines, count, has_form = [pdfium], pdfium.page_count(), pdfium.has_form()
     job.limits.check("max_pages", count)
 
     pages, characters = [], 0
@@ -71,6 +71,8 @@ def _read_pages(job: Job, pdfium: Pdfium) -> list[_Page]:
         page = _read_text_layer(engines, index)
         if len(page.text) < _STAMP_CHARACTERS and not page.broken:
             _read_picture(page, job, pdfium, index)
+        if has_form:
+            _add_answers(page, pdfium, index)
         characters += len(page.text)
         job.limits.check("max_characters", characters)
         pages.append(page)
@@ -118,6 +120,19 @@ def _read_picture(page: _Page, job: Job, pdfium: Pdfium, index: int) -> None:
         page.scan = not page.text
 
 
+def _add_answers(page: _Page, pdfium: Pdfium, index: int) -> None:
+    try:
+        answers = tidy_page(pdfium.answers(index))
+    except MemoryError:
+        raise
+    except Exception:
+        page.broken = True
+        return
+    if answers:
+        page.text = f"{page.text}\n\n{answers}".strip()
+        page.reader = f"{page.reader or pdfium.name} + {pdfium.name}"
+
+
 def _assemble(pages: list[_Page], job: Job) -> Document:
     # One stamp on every page of a scan is no more a text than no stamp is.
     stamps = {re.sub(r"\d+", "", page.text) for page in pages}
@@ -163,7 +178,7 @@ def _warnings(pages: list[_Page], job: Job) -> Iterator[str]:
     if where := _name_pages([page.ocr for page in pages]):
         yield f"OCR read {where}; quotes from there are verbatim only to the OCR text."
     if where := _name_pages([page.broken for page in pages]):
-        yield f"The PDF is damaged, and no text could be read on {where}. Export it again."
+        yield f"The PDF is damaged, and text could not be read on {where}. Export it again."
     if where := _name_pages([not page.ocr and _is_garbled(page.text) for page in pages]):
         yield (
             f"The text layer is damaged on {where}: letters such as the ligatures fi and ff are "

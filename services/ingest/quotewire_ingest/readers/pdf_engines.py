@@ -37,6 +37,9 @@ class Pypdf:
     def text(self, index: int) -> str:
         return self._reader.pages[index].extract_text()
 
+    def has_form(self) -> bool:
+        return "/AcroForm" in self._reader.root_object
+
     @cached_property
     def _reader(self) -> "pypdf.PdfReader":
         import pypdf
@@ -69,6 +72,19 @@ class Pdfium:
             page.close()
         # PDFium puts this mark for a hyphen and the line break after it.
         return text.replace("\ufffe", "-\n")
+
+    def has_form(self) -> bool:
+        return bool(self._document.get_formtype())
+
+    def answers(self, index: int) -> str:
+        """What was typed or ticked in the page's form fields, which no text layer holds."""
+        from quotewire_ingest.readers.pdf_forms import filled_fields
+
+        page = self._document[index]
+        try:
+            return "\n".join(filled_fields(self._document, page))
+        finally:
+            page.close()
 
     def pictured_share(self, index: int) -> float:
         """How much of the page is picture, in which there may be writing."""
@@ -110,8 +126,11 @@ class Pdfium:
         password = self._job.options["password"]
         for attempt in (None, password):
             try:
-                return pypdfium2.PdfDocument(self._job.data, password=attempt)
+                document = pypdfium2.PdfDocument(self._job.data, password=attempt)
             except pypdfium2.PdfiumError as error:
                 if error.err_code != pypdfium2.raw.FPDF_ERR_PASSWORD:
                     raise
+            else:
+                document.init_forms()
+                return document
         raise _password_refusal(password)

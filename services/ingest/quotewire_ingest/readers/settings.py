@@ -25,7 +25,7 @@ class ReaderSettings(EnvSettings):
     # The upper bounds keep "inf" away from the system's timers.
     max_parse_seconds: PositiveFloat = Field(default=300, le=1_000_000)
     max_page_seconds: PositiveFloat = Field(default=30, le=1_000_000)
-    max_parse_memory_bytes: PositiveInt = 3_000_000_000
+    max_parse_memory_bytes: PositiveInt = 2_000_000_000
 
     @property
     def limits(self) -> Limits:

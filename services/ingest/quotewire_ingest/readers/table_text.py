@@ -61,10 +61,13 @@ def has_header(head: bytes, columns: Columns) -> bool:
     if _JSON_LINES.match(sample) or _JSON_ARRAY.match(sample):
         return True
     top = _top_rows(sample, _guess_dialect(sample, columns))
-    header = find_header(top[:1], columns)
-    return header is not None and {len(cells) for _, cells in top[:-1] or top} == {
-        max(2, len(header[1]))
-    }
+    header = find_header(top, columns)
+    if header is None or len(header[1]) < 2:
+        return False
+    # Prose may hold the column's name between commas, but its other lines will not match.
+    below = [cells for line, cells in top if line > header[0]]
+    whole = below[:-1] or below  # The last row may be cut.
+    return {len(cells) for cells in whole} == {len(header[1])}
 
 
 def _encoding_of(file: IO[bytes]) -> str:
