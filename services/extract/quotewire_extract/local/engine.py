@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from quotewire_extract.local.findings import LocalItem, LocalReading
-from quotewire_extract.local.settings import HEADS_FILE, LocalSettings
+from quotewire_extract.local.settings import HEADS_FILE, LocalSettings, engine_name
 
 if TYPE_CHECKING:
     from quotewire_extract.local.model import Model
@@ -19,6 +19,7 @@ class LocalEngine:
     """Finds the jobs, pains and gains of German and English texts about mobility."""
 
     def __init__(self, settings: LocalSettings, *, heads_file: Path = HEADS_FILE) -> None:
+        self.name = engine_name(settings)
         self._settings = settings
         self._heads_file = heads_file
         self._loading: Future[Model] | None = None
