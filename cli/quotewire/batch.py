@@ -8,10 +8,8 @@ from quotewire.job import Job
 from quotewire.planning import Due, Planned, plan
 from quotewire.wiring import Setup
 from quotewire_ingest.inputs import PassedOver, Unreadable
-from quotewire_runtime.chat.settings import NO_MODEL
 from quotewire_runtime.in_process import run_in_process
 from quotewire_runtime.wire import Outgoing, unpack
-from quotewire_schemas.errors import SettingsError
 from quotewire_schemas.messages import DocumentCompleted
 from quotewire_schemas.topics import SERVICES
 
@@ -27,9 +25,7 @@ class Listener(Protocol):
 
 async def prepare(job: Job, setup: Setup) -> None:
     """Find out before the first document that a model is missing."""
-    for role in job.profile.policy.model_roles(job.options):
-        if not setup.roles[role].is_configured:
-            raise SettingsError(NO_MODEL.format(role=role))
+    setup.require_models(job.profile.policy.model_roles(job.options))
     if job.profile.policy.engine(job.options) == "local":
         await setup.local_engine.prepare()
 

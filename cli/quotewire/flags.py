@@ -56,3 +56,9 @@ output_flags: Callable[[Any], Any] = _together(
     ),
     click.option("--strict", is_flag=True, help="Exit 1 and use rejected/ if a quote fails."),
 )
+json_flag: Callable[[Any], Any] = click.option(
+    "--json", "as_json", is_flag=True, help="Print JSON instead of text."
+)
+records_argument: Callable[[Any], Any] = click.argument(
+    "paths", nargs=-1, type=click.Path(path_type=Path), metavar="[DIR|RUN_FILE]..."
+)

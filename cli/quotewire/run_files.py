@@ -12,6 +12,7 @@ from quotewire_schemas.codec import decode
 from quotewire_schemas.errors import RunError, SettingsError
 from quotewire_schemas.messages import DocumentCompleted
 
+DEFAULT_OUTPUT = Path("output")
 RECORD_ENDING = ".run.json"
 REJECTED = "rejected"
 SUPERSEDED = "superseded"

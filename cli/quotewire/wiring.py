@@ -1,17 +1,18 @@
 """Builds each service with what it needs. A service's libraries load only if it is built."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import AsyncExitStack
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
 from quotewire_profiles.catalog import Catalog
 from quotewire_runtime.chat.models import Models
-from quotewire_runtime.chat.settings import RoleSettings, load_roles
+from quotewire_runtime.chat.settings import NO_MODEL, RoleSettings, load_roles
 from quotewire_runtime.settings import EnvSettings
 from quotewire_runtime.stage import Service, Stage
 from quotewire_runtime.store import Store, StoreSettings
 from quotewire_runtime.wire import Outgoing, pack
+from quotewire_schemas.errors import SettingsError
 from quotewire_schemas.messages import Message, ServiceName
 from quotewire_schemas.provenance import ModelRole
 
@@ -84,6 +85,11 @@ class Setup:
         from quotewire_extract.local.settings import LocalSettings
 
         return LocalEngine(LocalSettings.load())
+
+    def require_models(self, roles: Iterable[ModelRole]) -> None:
+        for role in roles:
+            if not self.roles[role].is_configured:
+                raise SettingsError(NO_MODEL.format(role=role))
 
     def stage(self, name: ServiceName) -> Stage:
         limit = self.store_settings.max_message_bytes

@@ -7,8 +7,10 @@ runs/<digest>/journal/<digest of the request>       journal.v1
 
 import base64
 import binascii
+import re
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, cast
 
 from pydantic import ValidationError
 
@@ -21,6 +23,8 @@ from quotewire_schemas.sources import SubmittedSource
 from quotewire_schemas.topics import SERVICES
 
 Stored = TypeVar("Stored", bound=Frozen)
+
+_OUTPUTS_KEY = re.compile(rf"/outputs/(\d+)-(\d+)-({'|'.join(SERVICES)})$")
 
 
 class Submission(Frozen):
@@ -69,6 +73,16 @@ class Step:
     @property
     def name(self) -> str:
         return f"{self.attempt}-{self.revision}-{self.service}"
+
+    @property
+    def rank(self) -> tuple[int, int, int]:
+        return self.attempt, self.revision, SERVICES.index(self.service)
+
+    @classmethod
+    def of_key(cls, key: str) -> "Step | None":
+        """None for any other entry of the store."""
+        found = _OUTPUTS_KEY.search(key)
+        return found and cls(int(found[1]), int(found[2]), cast(ServiceName, found[3]))
 
 
 def run_folder(run_id: str) -> str:
@@ -154,11 +168,19 @@ class RunLog:
 
     async def steps(self, run_id: str) -> list[Step]:
         """The turns that the run has had, oldest first."""
-        steps = []
-        for key in await self.store.keys(f"{run_folder(run_id)}/outputs"):
-            attempt, revision, name = key.rpartition("/")[2].split("-")
-            steps += [Step(int(attempt), int(revision), s) for s in SERVICES if s == name]
-        return sorted(steps, key=lambda s: (s.attempt, s.revision, SERVICES.index(s.service)))
+        keys = await self.store.keys(f"{run_folder(run_id)}/outputs")
+        return sorted(filter(None, map(Step.of_key, keys)), key=lambda step: step.rank)
+
+    async def all_latest(self) -> AsyncIterator[Outputs]:
+        """The last turn of every run in the store."""
+        latest: dict[str, Step] = {}
+        async for entry in self.store.entries("runs"):
+            folder = entry.key.rpartition("/")[0]
+            if step := Step.of_key(entry.key):
+                latest[folder] = max(step, latest.get(folder, step), key=lambda step: step.rank)
+        for folder, step in sorted(latest.items()):
+            if data := await self.store.get(key := f"{folder}/{step.name}"):
+                yield parse_outputs(data, key)
 
     async def latest(self, run_id: str) -> Outputs | None:
         steps = await self.steps(run_id)

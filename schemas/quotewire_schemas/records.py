@@ -1,4 +1,4 @@
-"""The files that stand beside a reviewed result: its rulings and its measures."""
+"""The files that stand beside a reviewed result: rulings, measures and calibration."""
 
 from typing import Literal
 
@@ -6,6 +6,7 @@ from pydantic import Field
 
 from quotewire_schemas.base import Frozen
 from quotewire_schemas.items import RuledItem
+from quotewire_schemas.provenance import ModelUse
 
 MEASURES_NOTE = "These measures show agreement between models, not truth."
 
@@ -27,6 +28,10 @@ class Ratio(Frozen):
         value = numerator / denominator if denominator else None
         return cls(value=value, numerator=numerator, denominator=denominator)
 
+    def __str__(self) -> str:
+        share = "undefined" if self.value is None else f"{self.value:.1%}"
+        return f"{share} ({self.numerator:.0f}/{self.denominator:.0f})"
+
 
 class Agreement(Ratio):
     """Cohen's kappa: observed less chance agreement, over one less chance agreement."""
@@ -46,3 +51,33 @@ class Measures(Frozen):
     agreement: Agreement
     verbatim_failures: Ratio
     awaiting_owner: int
+
+
+class StatementMatch(Frozen):
+    statement: str
+    references: list[str] = Field(description="The reference statements that it matches, if any.")
+    reasoning: str | None = None
+
+
+class SetupScore(Frozen):
+    name: str
+    run_id: str
+    models: list[ModelUse]
+    recall: Ratio
+    precision: Ratio
+    verbatim_failures: Ratio
+    tokens: int | None
+    cost: float | None
+    below_margin: bool = False
+    missed_references: list[str]
+    matches: list[StatementMatch]
+
+
+class Calibration(Frozen):
+    output_format_version: Literal["calibration.v1"] = "calibration.v1"
+    note: str = MEASURES_NOTE
+    margin: float
+    recommended: str
+    advice: list[str]
+    matcher: ModelUse
+    setups: list[SetupScore]

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from quotewire.flags import pattern_flags, reader_flags
+from quotewire.flags import json_flag, pattern_flags, reader_flags
 from quotewire.gathering import Gathered, gather
 from quotewire.terminal import count, say
 from quotewire.wiring import Setup
@@ -24,7 +24,7 @@ _SECTIONS = {"documentation": "read", "feature_page": "feature page", "module": 
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 @pattern_flags
 @reader_flags
-@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+@json_flag
 def command(
     inputs: tuple[str, ...],
     include: tuple[str, ...],

@@ -13,7 +13,7 @@ from quotewire_schemas.messages import CustomProfile
 from quotewire_text.check import contains_value
 
 # Built-in profiles, and the other words that stand in output file names.
-_RESERVED_NAMES = ("roles", "features", "jtbd", "run", "adjudication", "metrics")
+RESERVED_NAMES = ("roles", "features", "jtbd", "run", "adjudication", "metrics")
 
 
 class _Part(BaseModel):
@@ -81,7 +81,7 @@ class ProfileDefinition(_Part):
 
     @model_validator(mode="after")
     def _names_are_free(self) -> Self:
-        if self.name in _RESERVED_NAMES:
+        if self.name in RESERVED_NAMES:
             raise ValueError(f"name: Quotewire uses {self.name!r} itself; choose another")
         name, count = Counter(field.name for field in self.fields).most_common(1)[0]
         if count > 1:
