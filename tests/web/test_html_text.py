@@ -41,7 +41,17 @@ def test_a_page_drawn_by_scripts_is_an_error(body):
 
 
 @pytest.mark.parametrize(
-    "unit", ["<div>", "<div/>", "<div></span>", "<span><div></span>", "<ul><li>", "<table><td>"]
+    "unit",
+    [
+        *("<div>", "<div/>", "<div></span>", "<span><div></span>", "<ul><li>", "<table><td>"),
+        *(
+            "<form><div></form>",
+            "<li><dd>",
+            "<td><div></td>",
+            "<svg></svg><g/>",
+            "<svg><div></div><g/></svg>",
+        ),
+    ],
 )
 def test_deep_nesting_is_refused_before_parsing(unit, monkeypatch):
     monkeypatch.delattr("quotewire_ingest.readers.html.LexborHTMLParser")
@@ -54,8 +64,9 @@ def test_deep_nesting_is_refused_before_parsing(unit, monkeypatch):
     [
         "".join(f"<p><b id={n}>" for n in range(400)) + "<p>x" * 5000,
         "<p " + " ".join(f"a{n}" for n in range(5000)) + ">",
+        "".join(f"<html a{n}>" for n in range(5000)),
     ],
-    ids=["reopened formatting", "attributes"],
+    ids=["reopened formatting", "attributes", "gathered attributes"],
 )
 def test_other_costly_markup_is_refused(markup):
     with pytest.raises(RunError, match="too many"):
@@ -70,6 +81,9 @@ def test_other_costly_markup_is_refused(markup):
         ("<ul>", "<li><a href=a>x"),
         ("<dl>", "<dt>x<dd>y"),
         ("<table>", "<tr><td><font size=2>x<td>y"),
+        ("", "<table><thead><tr><th>y<tbody><tr><td><p>x<tbody></table>"),
+        ("<ul>", "<li><div><p>x"),
+        ("", "<form><select><option>y<option>y</select>x</form>"),
         ("", "<svg><path d='M0 0'/><title>t</title></svg>x"),
         ("", "<script>'<div>'</script><!-- <div> --><i title='<div>'>x</i>"),
     ],

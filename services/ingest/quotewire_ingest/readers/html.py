@@ -31,6 +31,7 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 _PLACEHOLDER_CHARS = 160
+_MAX_EMPTY_CELLS = 256
 
 
 def html_to_text(markup: str, *, max_depth: int = MAX_DEPTH) -> str:
@@ -79,6 +80,10 @@ class _Writer:
         gap = self.gap if self.parts else ""
         self.parts.append(gap + (self.prefix.lstrip() if self.gap else self.prefix) + text)
         self.gap = self.prefix = ""
+
+    def end_cell(self) -> None:
+        # Empty cells hold their place, but no real table has a longer run of them than this.
+        self.prefix = f"{self.prefix[-2 * _MAX_EMPTY_CELLS :].rstrip()} | "
 
     def write_flowing(self, text: str) -> None:
         text = _WHITESPACE.sub(" ", text)
@@ -148,7 +153,7 @@ def _enter(
         return None, context
     if context.in_row:
         if tag in ("td", "th") and _follows_a_cell(node):
-            writer.prefix = f"{writer.prefix.rstrip()} | "
+            writer.end_cell()
         writer.separate(_SPACE)
         return _End(_SPACE, drops_prefix=False), context
     gap = _LINE if tag in _LINES or context.in_item else _PARAGRAPH

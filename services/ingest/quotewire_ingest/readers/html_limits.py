@@ -28,17 +28,24 @@ _RAW_TEXT_END = {
 }
 _NEVER_NESTED = tag_set(
     "area base basefont bgsound br col embed frame hr img input keygen link meta param source "
-    "track wbr html head body"
+    "track wbr html head body form"
 )
 _END_TAG_OPTIONAL = tag_set("p li dt dd option tr thead tbody tfoot colgroup")
 _FORMATTING = tag_set("a b big code em font i nobr s small strike strong tt u")
 _CELLS = tag_set("td th caption")
 _BLOCKS = tag_set(
     "address article aside blockquote button center details dialog div dl fieldset figcaption "
-    "figure footer form h1 header main menu nav ol pre section select summary ul"
+    "figure footer h1 header main menu nav ol pre section select summary ul"
 )
-_SCOPES = _CELLS | tag_set("table template object marquee applet")
+_SCOPES = _CELLS | tag_set("table template object marquee applet select")
 _HEADINGS = tag_set("h1 h2 h3 h4 h5 h6")
+_HTML_INSIDE_FOREIGN = tag_set("foreignobject desc title mi mo mn ms mtext annotation-xml")
+_ENDS_FOREIGN = (_FORMATTING - {"a"}) | tag_set(
+    "blockquote body br center div dl dt embed h1 head hr img li listing menu meta ol p pre ruby "
+    "span sub sup table ul var"
+)
+_TABLE_PARTS = tag_set("tr thead tbody tfoot colgroup")
+_SAME_AS = dict.fromkeys(_HEADINGS, "h1") | {"dd": "dt"}
 _MAX_ATTRIBUTES = 1000
 _MAX_REOPENED = 500_000
 
@@ -53,11 +60,16 @@ def too_deep(max_depth: int) -> RunError:
 def check_markup(markup: str, max_depth: int) -> None:
     """Raise RunError if the markup is nested too deeply or is otherwise too costly to parse."""
     elements = _OpenElements()
+    root_attributes = ""
     for closing, tag, attributes in _tags(markup, elements):
         if closing:
-            elements.close(tag)
+            elements.close(_SAME_AS.get(tag, tag))
         else:
-            elements.open(tag, attributes)
+            elements.open(_SAME_AS.get(tag, tag), attributes)
+        if tag in ("html", "body") and attributes:
+            # The parser gathers the attributes of every such tag on one element.
+            root_attributes += " x" * len(_ATTRIBUTE.findall(attributes))
+            attributes = root_attributes
         if len(elements.stack) + len(elements.formatting) > max_depth:
             raise too_deep(max_depth)
         if elements.reopened > _MAX_REOPENED or _has_too_many(attributes):
@@ -87,11 +99,18 @@ class _OpenElements:
 
     @property
     def in_foreign_content(self) -> bool:
-        return bool(self.counts["svg"] or self.counts["math"])
+        if not (self.counts["svg"] or self.counts["math"]):
+            return False
+        return not any(self.counts[tag] for tag in _HTML_INSIDE_FOREIGN)
 
     def open(self, tag: str, attributes: str) -> None:
-        is_html = tag in _BLOCKS or tag in _FORMATTING or tag in _SCOPES or tag == "span"
-        if self.in_foreign_content and attributes.endswith("/") and not is_html:
+        if self.in_foreign_content:
+            if tag in _ENDS_FOREIGN:
+                self.close("svg")
+                self.close("math")
+            elif attributes.endswith("/"):
+                return
+        if (tag in _CELLS or tag in _TABLE_PARTS) and not self.counts["table"]:
             return
         if tag in _BLOCKS or tag in _END_TAG_OPTIONAL:
             self.reopened += len(self.formatting)
@@ -105,14 +124,11 @@ class _OpenElements:
             self._close_cell()
         elif tag in _END_TAG_OPTIONAL:
             self.close(tag)
-        if tag not in _NEVER_NESTED:
-            self.stack.append("h1" if tag in _HEADINGS else tag)
-            self.counts[self.stack[-1]] += 1
-            if tag == "tr":
-                self._pop_to(len(self.stack) - 1)  # Its cells stand for it.
+        if tag not in _NEVER_NESTED and tag != "tr":  # A row's cells stand for it.
+            self.stack.append(tag)
+            self.counts[tag] += 1
 
     def close(self, tag: str) -> None:
-        tag = "h1" if tag in _HEADINGS else tag
         if tag in _FORMATTING:
             for index in reversed(range(len(self.formatting))):
                 if self.formatting[index][1] == tag:
@@ -146,11 +162,13 @@ class _OpenElements:
 
 def _shields(inner: str, closing: str) -> bool:
     """Whether the parser ignores the end tag `closing` while `inner` is open inside it."""
-    if closing in ("table", "template"):
+    if closing in ("table", "template") or (closing in _TABLE_PARTS and inner != "table"):
         return False
     if closing in _BLOCKS or closing in _SCOPES:
         return inner in _SCOPES
-    return inner in _SCOPES or inner in _BLOCKS
+    if closing in ("li", "dt") and inner in ("div", "p"):
+        return False
+    return inner in _SCOPES or inner in _BLOCKS or inner in _END_TAG_OPTIONAL
 
 
 def _tags(markup: str, elements: _OpenElements) -> Iterator[tuple[bool, str, str]]:

@@ -20,10 +20,19 @@ from quotewire_schemas.errors import RunError
 
 ROBOT_NAME = "Quotewire"
 HTML_TYPES = ("text/html", "application/xhtml+xml")
+UNKNOWN_TYPES = (None, "application/octet-stream")
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _PASSING_STATUSES = (408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524)
 _MAX_WAIT_SECONDS = 120
+
+
+class LeftOut(RunError):
+    """The page was not fetched because of a rule, not because something broke."""
+
+
+def not_a_page() -> LeftOut:
+    return LeftOut("left_out", "Not a web page. Give its URL as an input to read it.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +70,14 @@ class WebClient:
             await self._session.close()
             self._session = None
 
-    async def get(self, url: URL, allowance: Allowance, crawl_delay_seconds: float = 0) -> Reply:
+    async def get(
+        self,
+        url: URL,
+        allowance: Allowance,
+        crawl_delay_seconds: float = 0,
+        *,
+        pages_only: bool = False,
+    ) -> Reply:
         """Raises RunError unless the host gives a lasting answer, of whatever status."""
         host = url.raw_host or ""
         if not self._settings.allow_private_addresses and addresses.literal_address(host):
@@ -77,7 +93,7 @@ class WebClient:
                         url, allow_redirects=False, proxy=self._proxy_for(url)
                     ) as response:
                         if response.status not in _PASSING_STATUSES:
-                            return await _read(url, response, allowance)
+                            return await _read(url, response, allowance, pages_only)
                         cause = f"HTTP {response.status}"
                         asked = retry_after_seconds(response.headers.get("Retry-After"))
                         self._pacer.keep_quiet(host, min(asked, _MAX_WAIT_SECONDS))
@@ -123,13 +139,17 @@ class WebClient:
         return urllib.request.getproxies().get(url.scheme)
 
 
-async def _read(url: URL, response: aiohttp.ClientResponse, allowance: Allowance) -> Reply:
+async def _read(
+    url: URL, response: aiohttp.ClientResponse, allowance: Allowance, pages_only: bool
+) -> Reply:
     if response.status in _REDIRECTS:
         return Reply(response.status, location=response.headers.get("Location"))
     if response.status not in (200, 203):
         return Reply(response.status)
     content_type = response.content_type if "Content-Type" in response.headers else None
-    is_page = content_type in HTML_TYPES
+    if pages_only and content_type not in (*HTML_TYPES, *UNKNOWN_TYPES):
+        raise not_a_page()
+    is_page = pages_only or content_type in HTML_TYPES
     limit = allowance.page_bytes if is_page else allowance.file_bytes
     data = bytearray()
     async for chunk in response.content.iter_chunked(64 * 1024):

@@ -1,47 +1,55 @@
 """A manual's contents list, merged from what each of its pages shows of it. Pure."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from yarl import URL
 
-from quotewire_ingest.web.links import Link, Region
+from quotewire_ingest.web.links import Link, Region, distinct
 from quotewire_ingest.web.pages import Page
 from quotewire_ingest.web.scope import names_a_manual
-from quotewire_ingest.web.urls import is_below
+from quotewire_ingest.web.urls import is_below, page_path
 
 MAX_LEVEL = 2
 _MAX_ENTRIES = 20_000
 
 
-@dataclass
+@dataclass(eq=False)
 class Entry:
     url: URL
     key: str
     level: int  # 0 for the page where the manual was entered.
     menu: tuple[str, ...] = ()
     guessed: bool = False  # From an ordinary link, for want of a contents list.
-    following: "Entry | None" = None
+    preceding: "Entry | None" = field(default=None, repr=False)
+    following: "Entry | None" = field(default=None, repr=False)
 
-    def __repr__(self) -> str:
-        return f"Entry({self.url}, level={self.level})"
+    def move_after(self, other: "Entry") -> None:
+        if self.preceding is not None:
+            self.preceding.following = self.following
+        if self.following is not None:
+            self.following.preceding = self.preceding
+        self.preceding, self.following = other, other.following
+        other.following = self
+        if self.following is not None:
+            self.following.preceding = self
 
 
 def manual_root(page: Page) -> URL:
     """The folder that holds the manual of which this page is part."""
     if page.manual_home is not None:
         return page.manual_home
-    parts = page.url.parts[1:]
+    parts = page.url.raw_parts[1:]
     for index, part in enumerate(parts):
         if names_a_manual(part) and "." not in part:
-            return page.url.origin().joinpath(*parts[: index + 1])
+            return page.url.origin().with_path("/".join(("", *parts[: index + 1])), encoded=True)
     root = page.url.with_query(None).parent
     # `/guide/` is a page as often as a folder, so widen to what the contents list spans.
     listed = page.links_in(Region.CONTENTS) or page.links_in(Region.SIDEBAR)
     on_host = [link.url for link in listed if link.depth and is_below(link.url, root.origin())]
-    while root.parent != root and 2 * sum(is_below(url, root) for url in on_host) <= len(on_host):
-        if not on_host:
-            break
+    while (
+        on_host and page_path(root) and 2 * sum(is_below(u, root) for u in on_host) <= len(on_host)
+    ):
         root = root.parent
     return root
 
@@ -52,9 +60,9 @@ class Contents:
     def __init__(self, first_page: Page) -> None:
         self.root = manual_root(first_page)
         self._head = Entry(first_page.url, "", 0)
-        self._head.following = Entry(first_page.url, first_page.key, 0)
-        self._entries = {first_page.key: self._head.following}
-        self._unplaced: Entry | None = self._head.following
+        first = Entry(first_page.url, first_page.key, 0)
+        first.move_after(self._head)
+        self._entries = {first.key: first}
 
     def __iter__(self) -> Iterator[Entry]:
         entry = self._head.following
@@ -72,10 +80,7 @@ class Contents:
         if not page.is_generated_manual:
             lists = [self._plain_sidebar(page)]
         for links in lists:
-            own = [link.depth or 1 for link in links if link.key in (entry.key, page.key)]
-            # A list that starts below the top, or omits this page, continues from this page.
-            offset = max(0, entry.level - min(own, default=0))
-            self._add(links, entry, offset, is_whole=bool(own) and not offset)
+            self._add(links, entry, self._levels_above(links, entry))
         self._add(subpages, entry, entry.level)
         if not subpages and not any(lists):
             self._add(self._guess(entry, page), entry, entry.level, guessed=True)
@@ -102,38 +107,34 @@ class Contents:
             return []
         return self._inside([link for link in page.links_in(Region.CONTENT) if link.depth])
 
-    def _add(
-        self,
-        links: list[Link],
-        source: Entry,
-        offset: int,
-        *,
-        guessed: bool = False,
-        is_whole: bool = False,
-    ) -> None:
+    def _levels_above(self, links: list[Link], source: Entry) -> int:
+        """Some themes list only the current section. Entries already placed show where it hangs."""
+        placed = (
+            known.level - max(link.depth, 1)
+            for link in links
+            if (known := self._entries.get(link.key)) and not known.guessed
+        )
+        return max(0, min(placed, default=source.level))
+
+    def _add(self, links: list[Link], source: Entry, above: int, *, guessed: bool = False) -> None:
         previous = source
-        for link in links:
-            level = offset + max(link.depth, 1)
-            menu = (*(source.menu if offset else ()), *link.menu, link.label)
+        for link in distinct(links):
+            level = above + max(link.depth, 1)
+            menu = (*(source.menu if above else ()), *link.menu, link.label)
             entry = self._entries.get(link.key)
             if entry is None:
                 if len(self._entries) >= _MAX_ENTRIES:
                     return
                 entry = self._entries[link.key] = Entry(link.url, link.key, level, menu, guessed)
-                entry.following, previous.following = previous.following, entry
-            elif entry.guessed and not guessed:
-                entry.level, entry.menu, entry.guessed = level, menu, False
-                self._move(entry, previous)
-            elif entry is self._unplaced and is_whole:
-                self._unplaced = None
-                self._move(entry, previous)
-            elif entry.guessed == guessed:
+                entry.move_after(previous)
+            elif guessed:
+                continue
+            elif entry.guessed or (entry is source and entry.level == 0):
+                # Its place was provisional. The page asked for stays in, however deep it lies.
+                entry.level = level if entry.level else 0
+                entry.menu, entry.guessed = menu, False
+                if entry is not previous:
+                    entry.move_after(previous)
+            else:
                 entry.level = min(entry.level, level)
-            if not guessed or entry.level == level:
-                previous = entry
-
-    def _move(self, entry: Entry, previous: Entry) -> None:
-        if entry is not previous:
-            before = next(other for other in (self._head, *self) if other.following is entry)
-            before.following = entry.following
-            entry.following, previous.following = previous.following, entry
+            previous = entry

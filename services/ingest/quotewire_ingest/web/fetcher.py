@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from protego import Protego
 from yarl import URL
 
-from quotewire_ingest.web.client import ROBOT_NAME, Allowance, WebClient
+from quotewire_ingest.web.client import ROBOT_NAME, Allowance, LeftOut, WebClient
 from quotewire_ingest.web.results import Download
 from quotewire_ingest.web.urls import party, web_url
 from quotewire_schemas.errors import RunError
@@ -20,10 +20,6 @@ _ROBOTS_KEPT_SECONDS = 3600
 # Long enough that a dead host is not tried again for each of its pages.
 _FAILURE_KEPT_SECONDS = 5
 _MAX_ORIGINS = 256
-
-
-class LeftOut(RunError):
-    """The page was not fetched because of a rule, not because something broke."""
 
 
 @dataclass
@@ -40,7 +36,12 @@ class Fetcher:
         self._robots: dict[URL, _Robots] = {}
 
     async def download(
-        self, url: URL, allowance: Allowance, check_redirect: Callable[[URL], None]
+        self,
+        url: URL,
+        allowance: Allowance,
+        check_redirect: Callable[[URL], None],
+        *,
+        pages_only: bool = False,
     ) -> Download:
         """`check_redirect` sees each target before it is asked for, and raises to refuse it."""
         for _ in range(MAX_REDIRECTS + 1):
@@ -50,7 +51,8 @@ class Fetcher:
                     "robots_disallowed",
                     "The site's robots.txt disallows it. Ask its owner for a copy to read locally.",
                 )
-            reply = await self._client.get(url, allowance, rules.crawl_delay(ROBOT_NAME) or 0)
+            delay = rules.crawl_delay(ROBOT_NAME) or 0
+            reply = await self._client.get(url, allowance, delay, pages_only=pages_only)
             if reply.download is not None:
                 return reply.download
             if reply.location is None:

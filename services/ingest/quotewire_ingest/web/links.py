@@ -1,7 +1,9 @@
 """The links of a page, each with the part of the page and the menu level that it stands in."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from yarl import URL
@@ -83,23 +85,43 @@ def find_links(tree: LexborHTMLParser, url: URL, *, is_mkdocs: bool) -> list[Lin
             place = _enter(node, place, regions.get(node.mem_id), is_mkdocs)
             if place.region is Region.IGNORED:
                 continue
-            if node.tag == "a" and (reference := node.attributes.get("href")) is not None:
+            if node.tag == "a" and (reference := _reference(node)):
                 found.append((reference, label := _Label(), place))
                 place = replace(place, link=label)
             pending.append((node.first_child, place))
     return [
-        Link(
+        _link(
             target,
-            page_key(target),
             " ".join(label.text.split()),
             place.region,
             place.depth,
             tuple(entry.text for entry in place.menu),
         )
         for reference, label, place in found
-        if not (reference.startswith("#") and place.region is not Region.CONTENTS)
-        and (target := web_url(reference, base))
+        if (target := web_url(reference, base))
     ]
+
+
+@lru_cache(maxsize=_MAX_LINKS)
+def _link(url: URL, label: str, region: Region, depth: int, menu: tuple[str, ...]) -> Link:
+    """Cached so that the pages of a manual share one copy of the sidebar that they all repeat."""
+    return Link(url, page_key(url), label, region, depth, menu)
+
+
+def _reference(anchor: LexborNode) -> str | None:
+    """`#…` is a button or a place on this page, except where Sphinx so marks the current page."""
+    attributes = anchor.attributes
+    reference = attributes.get("href") or "#"
+    is_current = "current" in (attributes.get("class") or "").split()
+    return reference if is_current or not reference.startswith("#") else None
+
+
+def distinct(links: Iterable[Link]) -> list[Link]:
+    """The first link to each page."""
+    by_page: dict[str, Link] = {}
+    for link in links:
+        by_page.setdefault(link.key, link)
+    return list(by_page.values())
 
 
 def _regions(tree: LexborHTMLParser, is_mkdocs: bool) -> dict[int, Region]:

@@ -11,7 +11,7 @@ from yarl import URL
 
 from quotewire_ingest.readers.html import decode_html, parse_html, tree_to_text
 from quotewire_ingest.web import scope
-from quotewire_ingest.web.client import HTML_TYPES
+from quotewire_ingest.web.client import HTML_TYPES, UNKNOWN_TYPES
 from quotewire_ingest.web.links import Link, Region, find_links
 from quotewire_ingest.web.results import Download
 from quotewire_ingest.web.urls import page_key, web_url
@@ -56,7 +56,7 @@ class Page:
 def is_html(download: Download) -> bool:
     if download.data.startswith(b"%PDF-"):
         return False
-    if download.content_type in (None, "application/octet-stream"):
+    if download.content_type in UNKNOWN_TYPES:
         return bool(_LOOKS_LIKE_HTML.match(decode_html(download.data[:1024])))
     return download.content_type in HTML_TYPES
 

@@ -1,11 +1,10 @@
 """Finding the way around a product's site: its manual, feature page and module pages. Pure."""
 
 import re
-from collections.abc import Iterable
 
 from yarl import URL
 
-from quotewire_ingest.web.links import Link, Region
+from quotewire_ingest.web.links import Link, Region, distinct
 from quotewire_ingest.web.pages import Page
 from quotewire_ingest.web.scope import names_a_manual, names_features, words
 from quotewire_ingest.web.urls import is_below, names_a_file, page_path
@@ -120,10 +119,3 @@ def module_links(page: Page) -> list[Link]:
         )
     )
     return sorted(links, key=lambda link: not is_subpage(link))
-
-
-def distinct(links: Iterable[Link]) -> list[Link]:
-    by_page: dict[str, Link] = {}
-    for link in links:
-        by_page.setdefault(link.key, link)
-    return list(by_page.values())

@@ -7,7 +7,7 @@ from yarl import URL
 
 from quotewire_ingest.web import product
 from quotewire_ingest.web.contents import MAX_LEVEL, Contents, Entry
-from quotewire_ingest.web.links import Link
+from quotewire_ingest.web.links import Link, distinct
 from quotewire_ingest.web.pages import Page
 from quotewire_ingest.web.urls import is_below, page_key, page_path
 from quotewire_ingest.web.visits import Visits
@@ -34,7 +34,7 @@ class Route:
         for page in manuals:
             await self._read_manuals(page)
         for seen, _ in sites:
-            links = product.distinct(link for page in seen for link in product.manual_links(page))
+            links = distinct(link for page in seen for link in product.manual_links(page))
             for link in self._admitted(links)[:_MAX_MANUALS_A_SITE]:
                 if link.key not in self._in_manuals and (entry := await visits.open(link.url)):
                     await self._read_manuals(entry)
@@ -126,7 +126,7 @@ class Route:
         tried: set[str] = set()
 
         def wanted(pages: list[Page]) -> list[Link]:
-            links = product.distinct(link for page in pages for link in page.links)
+            links = distinct(link for page in pages for link in page.links)
             new = [link for link in links if link.key not in tried and visits.is_included(link.url)]
             tried.update(link.key for link in new)
             return self._admitted(new)

@@ -120,6 +120,8 @@ def _split(path_or_url: str) -> tuple[str | None, str]:
 
 def _path_reason(path_or_url: str, manual_root: str | None) -> str | None:
     host, path = _split(path_or_url)
+    if host and path.lower().split("/")[1:2] == ["blog"]:
+        return NEWS
     if manual_root and f"{path}/".startswith(f"{manual_root}/"):
         path = path.removeprefix(manual_root)
     if _VERSION_PAGE.search(f"/{path}"):

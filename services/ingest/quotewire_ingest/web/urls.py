@@ -32,7 +32,7 @@ def web_url(reference: str, base: URL | None = None) -> URL | None:
         if url.scheme not in ("http", "https") or not url.host or not url.port:
             return None
         url.host.encode("idna")  # The resolver would raise on an empty or overlong label.
-    except ValueError:
+    except (ValueError, IndexError):  # yarl raises the latter for `//[]@`.
         return None
     has_credentials = url.user is not None or url.password is not None
     return None if has_credentials or len(str(url)) > _MAX_URL_CHARS else url

@@ -7,11 +7,10 @@ from yarl import URL
 
 from quotewire_ingest.readers.html import READER
 from quotewire_ingest.web import scope
-from quotewire_ingest.web.client import Allowance
+from quotewire_ingest.web.client import Allowance, LeftOut, not_a_page
 from quotewire_ingest.web.fetcher import (
     MAX_REDIRECTS,
     Fetcher,
-    LeftOut,
     leaves_the_site,
     too_many_redirects,
 )
@@ -22,7 +21,6 @@ from quotewire_ingest.web.urls import names_a_file, page_key, page_path, party
 from quotewire_schemas.errors import RunError
 
 _SECTIONS: tuple[Section, ...] = ("documentation", "feature_page", "module")
-_NOT_A_PAGE = "Not a web page. Give its URL as an input to read it."
 
 
 def out_of_time() -> RunError:
@@ -82,7 +80,7 @@ class Visits:
             menu=menu,
             manual_root=page_path(manual) if manual is not None and on_manual_host else None,
         )
-        return reason or (_NOT_A_PAGE if names_a_file(url) else None)
+        return reason or (not_a_page().message if names_a_file(url) else None)
 
     def admits(self, url: URL, menu: Sequence[str] = (), manual: URL | None = None) -> bool:
         """Whether the URL may be read. If not, that is recorded."""
@@ -106,6 +104,10 @@ class Visits:
                 self._opened.setdefault(outcome.key, outcome)
             elif isinstance(outcome, RunError):
                 self._record(wanted[key], outcome)
+            elif reason := scope.left_out_reason(
+                outcome.url, include=self._include, exclude=self._exclude
+            ):
+                self.leave_out(wanted[key], reason)
             else:
                 self._files[key] = outcome
         return [self._opened[page_key(url)] for url in urls]
@@ -184,10 +186,12 @@ class Visits:
                 raise LeftOut("left_out", f"It redirects to {target}. {reason}")
 
         for _ in range(MAX_REDIRECTS):
-            download = await self._fetcher.download(url, self._allowance, check_redirect)
+            download = await self._fetcher.download(
+                url, self._allowance, check_redirect, pages_only=not is_start
+            )
             if not is_html(download):
                 if not is_start:
-                    raise LeftOut("left_out", _NOT_A_PAGE)
+                    raise not_a_page()
                 return download
             page = await asyncio.to_thread(read_page, download)
             if page.forwards_to is None:
