@@ -2,13 +2,51 @@
 
 import logging
 import sys
-from typing import Literal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, Literal
 
 import structlog
 
 from quotewire_runtime.settings import EnvSettings
 
 Level = Literal["debug", "info", "warning", "error"]
+
+
+_guest_logger: ContextVar[Any] = ContextVar("guest_logger", default=None)
+_NO_OUTPUT = logging.NullHandler()
+
+
+class _Log:
+    def __getattr__(self, name: str) -> Any:
+        return getattr(_guest_logger.get() or structlog.get_logger(), name)
+
+
+log: Any = _Log()
+"""The logger for code that may also run inside someone else's program."""
+
+
+@contextmanager
+def as_guest() -> Iterator[None]:
+    """Send `log` to the standard logger `quotewire`, and leave the host's structlog alone."""
+    standard = logging.getLogger("quotewire")
+    standard.addHandler(_NO_OUTPUT)
+    logger = structlog.wrap_logger(
+        standard,
+        processors=[
+            structlog.stdlib.filter_by_level,
+            structlog.contextvars.merge_contextvars,
+            structlog.processors.KeyValueRenderer(key_order=["event"]),
+        ],
+        wrapper_class=structlog.stdlib.BoundLogger,
+        context_class=dict,
+    )
+    token = _guest_logger.set(logger)
+    try:
+        yield
+    finally:
+        _guest_logger.reset(token)
 
 
 class LogSettings(EnvSettings):

@@ -9,6 +9,7 @@ from typing import Any
 import structlog
 
 from quotewire_runtime import failures
+from quotewire_runtime.logs import log
 from quotewire_runtime.runs import Outputs, OutputsHead, RunLog, Step
 from quotewire_runtime.store import Store
 from quotewire_runtime.wire import Incoming, Outgoing, pack, unpack
@@ -23,8 +24,6 @@ from quotewire_schemas.messages import (
     ServiceName,
 )
 from quotewire_schemas.topics import inputs_of
-
-log = structlog.get_logger()
 
 
 @dataclass(frozen=True)

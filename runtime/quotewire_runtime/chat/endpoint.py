@@ -7,18 +7,16 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
 import openai
-import structlog
 from aiolimiter import AsyncLimiter
 from pydantic import BaseModel, Field, ValidationError
 
 from quotewire_runtime.chat.dialect import Dialect, is_about_context
 from quotewire_runtime.chat.replies import PROMPT_REFUSED, TooLargeError
 from quotewire_runtime.chat.settings import OPENAI_URL, RoleSettings
+from quotewire_runtime.logs import log
 from quotewire_schemas.base import JsonObject
 from quotewire_schemas.codec import parse_json
 from quotewire_schemas.errors import OutageError
-
-log = structlog.get_logger()
 
 # A longer Retry-After is an outage, not something to wait for inside a call.
 _LONGEST_WAIT_SECONDS = 120

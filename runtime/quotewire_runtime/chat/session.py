@@ -6,13 +6,12 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-import structlog
-
 from quotewire_runtime.chat import replies, requests
 from quotewire_runtime.chat.endpoint import Completion, ServerError, Usage
 from quotewire_runtime.chat.journal import Call, Journal, JournalEntry
 from quotewire_runtime.chat.replies import Answer, BadReplyError, TooLargeError
 from quotewire_runtime.chat.tally import Tally
+from quotewire_runtime.logs import log
 from quotewire_runtime.store import Store
 from quotewire_schemas.base import JsonObject, digest
 from quotewire_schemas.errors import RunError
@@ -23,7 +22,6 @@ from quotewire_text.windows import estimate_tokens
 if TYPE_CHECKING:
     from quotewire_runtime.chat.models import Models
 
-log = structlog.get_logger()
 
 _MAX_BAD_REPLIES = 3
 _LONGEST_BACKOFF_SECONDS = 30
