@@ -39,7 +39,7 @@ def blob_key(data: bytes) -> str:
 class Store:
     """A local path, or a URL such as s3://bucket/prefix. Any trouble with it is an outage."""
 
-    def __init__(self, location: str | Path) -> None:
+    def __init__(self, location: str | Path, *, create: bool = True) -> None:
         location = str(location)
         self._backend: ObjectStore
         self.folder: Path | None = None
@@ -50,9 +50,9 @@ class Store:
             else:
                 location = self.name = str(Path(location).expanduser().resolve())
             if "://" not in location:
-                self._backend = LocalStore(location, mkdir=True, automatic_cleanup=False)
+                self._backend = LocalStore(location, mkdir=create, automatic_cleanup=False)
             elif location.startswith("file://"):
-                self._backend = LocalStore.from_url(location, mkdir=True)
+                self._backend = LocalStore.from_url(location, mkdir=create)
             else:
                 # Few retries here: the caller's answer to an outage is to wait and come back.
                 self._backend = from_url(
@@ -60,6 +60,11 @@ class Store:
                     retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=15)},
                 )
         except (BaseError, OSError, ValueError) as error:
+            if not create:
+                raise SettingsError(
+                    f"Cannot open the store: {_first_line(error)}. "
+                    "Set QUOTEWIRE_STORE to the store that the run used."
+                ) from None
             raise SettingsError(
                 f"Cannot open the store: {_first_line(error)}. "
                 "Set QUOTEWIRE_STORE to a writable folder or an s3:// URL."
