@@ -1,0 +1,61 @@
+"""Turns a batch's events, which come in any order, into results in the order of the inputs."""
+
+from collections import deque
+from pathlib import Path
+
+from quotewire.api.results import Result
+from quotewire.planning import Planned
+from quotewire.run_files import OutputFolder
+from quotewire_ingest.inputs import PassedOver, Unreadable
+from quotewire_profiles.base import Profile
+from quotewire_schemas.errors import RunError
+from quotewire_schemas.messages import DocumentCompleted
+
+
+class Collector:
+    def __init__(self, profile: Profile, output_dir: Path | None, *, strict: bool) -> None:
+        self.passed_over: list[PassedOver] = []
+        self._profile = profile
+        self._folder = OutputFolder(output_dir, profile) if output_dir else None
+        self._strict = strict
+        self._results: list[Result | None] = []
+        self._waiting: dict[Planned, deque[tuple[int, str]]] = {}
+
+    def planned(self, run: Planned) -> None:
+        stem = run.stem
+        if self._folder:
+            stem = self._folder.reserve(stem, origin=run.origin, run_id=run.run_id)
+        self._waiting.setdefault(run, deque()).append((len(self._results), stem))
+        self._results.append(None)
+
+    def not_read(self, entry: Unreadable | PassedOver) -> None:
+        if isinstance(entry, PassedOver):
+            self.passed_over.append(entry)
+        else:
+            error = RunError("unreadable", entry.message)
+            self._results.append(Result(name=entry.name, error=error))
+
+    def completed(self, run: Planned, record: DocumentCompleted, *, reused: bool) -> None:
+        place, stem = self._waiting[run].popleft()
+        error, alerts = None, []
+        if record.error:
+            error = RunError(record.error.code, record.error.message.removeprefix(f"{run.name}: "))
+        elif self._strict and (alerts := self._profile.alerts(record)):
+            more = f" (and {len(alerts) - 1} more)" if alerts[1:] else ""
+            error = RunError("strict", f"It breaks strict: {alerts[0]}{more}")
+        path = self._folder.write(stem, record, rejected=bool(alerts)) if self._folder else None
+        items = tuple(filter(self._profile.in_result, record.items))
+        self._results[place] = Result(
+            name=run.name, error=error, record=record, path=path, _items=items
+        )
+
+    def results(self) -> list[Result]:
+        """Once the batch is over."""
+        # A run that never completed was reported last of all, as not read. It gets its place back.
+        lost = [(run.name, place) for run, places in self._waiting.items() for place, _ in places]
+        kept = len(self._results) - len(lost)
+        results = self._results[:kept]
+        late = {result.name: result for result in self._results[kept:] if result is not None}
+        for name, place in lost:
+            results[place] = late[name]
+        return [result for result in results if result is not None]

@@ -1,0 +1,126 @@
+"""`quotewire run` as a function."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, TypedDict, Unpack
+
+from quotewire.api.blocking import wait_for
+from quotewire.api.collecting import Collector
+from quotewire.api.inputs import Location, Paths, Texts, as_inputs
+from quotewire.api.results import Result
+from quotewire.batch import prepare, run_job
+from quotewire.job import Given, make_job
+from quotewire.wiring import DEFAULT_CONCURRENCY, Setup
+from quotewire_extract.local.engine import LocalEngine
+from quotewire_extract.local.settings import LocalSettings
+from quotewire_runtime.logs import as_guest
+from quotewire_schemas.errors import SettingsError
+from quotewire_schemas.messages import Engine
+
+
+class RunOptions(TypedDict, total=False):
+    """The flags of `quotewire run`, and `store`. None means the default."""
+
+    output_dir: Location | None
+    strict: bool | None
+    fresh: bool | None
+    engine: Engine | None
+    review: bool | None
+    audit_share: float | None
+    samples: int | None
+    name: str | None
+    team_context: str | None
+    include: Sequence[str] | None
+    exclude: Sequence[str] | None
+    text_column: str | None
+    id_column: str | None
+    model: str | None
+    concurrency: int | None
+    token_budget: int | None
+    pdf_reader: Literal["pypdf", "pdfium"] | None
+    password: str | None
+    store: Location | None
+
+
+def run(
+    *,
+    profile: Location,
+    paths: Paths | None = None,
+    texts: Texts | None = None,
+    **options: Unpack[RunOptions],
+) -> list[Result]:
+    """Run a profile on `paths` (files, folders, URLs) or on `texts` (strings, or names to strings).
+
+    Gives one Result for each run, failed ones too, in the order of the inputs. Raises
+    SettingsError before anything is spent, and OutageError if nothing can work just now; the same
+    call then resumes. Works inside a running event loop, such as a notebook's.
+    """
+    inputs = as_inputs(paths, texts)
+    return _conclude(wait_for(lambda: _collect(inputs, profile, options)))
+
+
+async def arun(
+    *,
+    profile: Location,
+    paths: Paths | None = None,
+    texts: Texts | None = None,
+    **options: Unpack[RunOptions],
+) -> list[Result]:
+    """Like `run`, on the caller's event loop."""
+    return _conclude(await _collect(as_inputs(paths, texts), profile, options))
+
+
+async def _collect(inputs: list[Given], profile: Location, options: RunOptions) -> Collector:
+    wishes = _checked(options)
+    output_dir, strict = wishes.pop("output_dir", None), wishes.pop("strict", False)
+    folder = None if output_dir is None else Path(output_dir)
+    with as_guest():
+        async with _setup(wishes) as setup:
+            job = make_job(inputs, setup.catalog, profile=os.fspath(profile), **wishes)
+            if not inputs:
+                return Collector(job.profile, None, strict=strict)
+            await prepare(job, setup)
+            collector = Collector(job.profile, folder, strict=strict)
+            await run_job(job, setup, collector, ignore=[folder] if folder else [])
+    return collector
+
+
+def _checked(options: RunOptions) -> dict[str, Any]:
+    if unknown := options.keys() - RunOptions.__optional_keys__:
+        known = ", ".join(RunOptions.__annotations__)
+        raise TypeError(f"There is no option {min(unknown)!r}. Use: {known}.")
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    for name in given.keys() & {"concurrency", "token_budget"}:
+        if not isinstance(given[name], int) or given[name] < 1:
+            raise SettingsError(f"{name} must be a whole number, 1 or more.")
+    for name in given.keys() & {"include", "exclude"}:
+        given[name] = [given[name]] if isinstance(given[name], str) else list(given[name])
+    for name in given.keys() & {"output_dir", "store"}:
+        given[name] = os.path.expanduser(given[name])
+    return given
+
+
+def _setup(wishes: dict[str, Any]) -> Setup:
+    """Takes its own options out of `wishes`."""
+    names = wishes.keys() & {"store", "model", "token_budget", "pdf_reader", "password"}
+    setup = Setup(
+        concurrency=wishes.pop("concurrency", DEFAULT_CONCURRENCY),
+        **{name: wishes.pop(name) for name in names},
+    )
+    setup.local_engine = _shared_engine(LocalSettings.load(), os.getpid())
+    return setup
+
+
+@cache
+def _shared_engine(settings: LocalSettings, process_id: int) -> LocalEngine:
+    """Loaded once for all calls. A forked child gets its own, since threads do not follow it."""
+    return LocalEngine(settings)
+
+
+def _conclude(collector: Collector) -> list[Result]:
+    for entry in collector.passed_over:
+        warnings.warn(f"Passed over {entry.name}: {entry.reason}", stacklevel=3)
+    return collector.results()

@@ -1,0 +1,1 @@
+"""Runs as a table: one row for each item and quote."""
