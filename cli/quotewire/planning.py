@@ -9,7 +9,7 @@ from quotewire.job import Job
 from quotewire.wiring import Setup
 from quotewire_extract.local.settings import LocalSettings, engine_name
 from quotewire_ingest.inputs import PassedOver, Unreadable, safe_stem
-from quotewire_runtime.runs import RunLog, fingerprint
+from quotewire_runtime.runs import RunLog, fingerprint, sample_run_id
 from quotewire_runtime.store import Store
 from quotewire_schemas.base import digest, now
 from quotewire_schemas.errors import RunError
@@ -88,7 +88,7 @@ async def _due(
     labels: tuple[str, str, str],
     makers: list[object],
     store: Store,
-) -> Due:
+) -> Due | Unreadable:
     message = DocumentSubmitted(
         created_at=now(),
         metadata={"input": labels[2]},
@@ -98,20 +98,24 @@ async def _due(
         sources=sources,
     )
     series = digest(fingerprint(message), makers)
-    run_id = digest(series, await _sample_number(series, store, fresh=job.fresh))
+    run_id = sample_run_id(series, await _sample_number(series, store, fresh=job.fresh))
     runs = RunLog(store)
     attempt, finished = 1, None
-    if latest := await runs.latest(run_id):
-        attempt = latest.head.attempt + (latest.head.status == "failed")
-        if latest.head.status in ("complete", "needs_review"):
-            finished = await runs.completion(latest)
+    try:
+        if latest := await runs.latest(run_id):
+            attempt = latest.head.attempt + (latest.head.status == "failed")
+            if latest.head.status in ("complete", "needs_review"):
+                finished = await runs.completion(latest)
+    except RunError as error:  # One damaged entry must not stop the other inputs.
+        return Unreadable(labels[0], error.message)
     identity = {"id": digest(run_id, attempt), "run_id": run_id, "attempt": attempt}
     return Due(Planned(run_id, attempt, *labels), message.model_copy(update=identity), finished)
 
 
 async def _sample_number(series: str, store: Store, *, fresh: bool) -> int:
     folder = f"samples/{series}"
-    number = max((int(key.rpartition("/")[2]) for key in await store.keys(folder)), default=0)
+    names = [key.rpartition("/")[2] for key in await store.keys(folder)]
+    number = max((int(name) for name in names if name.isdecimal()), default=0)
     if not fresh:
         return number
     while not await store.put_if_absent(f"{folder}/{number + 1}", _SAMPLE_MARK):

@@ -8,6 +8,7 @@ runs/<digest>/journal/<digest of the request>       journal.v1
 import base64
 import binascii
 import re
+import zlib
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Literal, TypeVar, cast
@@ -54,6 +55,8 @@ class OutputsHead(Frozen):
     """None while the run goes on in the next service."""
     blobs: list[str] = []
     records: list[RecordHead] = []
+    crc32: int | None = None
+    """Of the further lines, which are published as they stand."""
 
 
 @dataclass(frozen=True)
@@ -90,20 +93,35 @@ def run_folder(run_id: str) -> str:
     return f"runs/{digest(run_id)}"
 
 
+def sample_run_id(series: str, number: int) -> str:
+    """The run that a command names while `samples/<series>/<number>` is the highest mark."""
+    return digest(series, number)
+
+
 def read_stored(kind: type[Stored], data: bytes, key: str) -> Stored:
     try:
         return kind.model_validate_json(data)
     except ValidationError:
-        raise RunError(
-            "store_entry_unreadable",
-            f"The store entry {key} is damaged, or comes from a later release. "
-            "Upgrade Quotewire, or delete the entry.",
-        ) from None
+        raise _unreadable(key) from None
+
+
+def _unreadable(key: str) -> RunError:
+    return RunError(
+        "store_entry_unreadable",
+        f"The store entry {key} is damaged, or comes from a later release. "
+        "Upgrade Quotewire, or delete the entry.",
+    )
+
+
+def _crc32(values: list[bytes]) -> int:
+    return zlib.crc32(b"\n".join(values))
 
 
 def parse_outputs(data: bytes, key: str) -> Outputs:
     first, *values = data.split(b"\n")
     head = read_stored(OutputsHead, first, key)
+    if len(values) != len(head.records) or head.crc32 not in (None, _crc32(values)):
+        raise _unreadable(key)
     records = [
         Outgoing(record.topic, head.run_id, value, record.headers, record.blob)
         for record, value in zip(head.records, values, strict=True)
@@ -161,8 +179,9 @@ class RunLog:
         key = f"{run_folder(head.run_id)}/outputs/{step.name}"
         heads = [RecordHead(topic=r.topic, headers=r.headers, blob=r.blob) for r in records]
         blobs = sorted({*head.blobs, *(record.blob for record in records if record.blob)})
-        head = head.model_copy(update={"records": heads, "blobs": blobs})
-        data = b"\n".join([head.model_dump_json().encode(), *(r.value for r in records)])
+        values = [record.value for record in records]
+        head = head.model_copy(update={"records": heads, "blobs": blobs, "crc32": _crc32(values)})
+        data = b"\n".join([head.model_dump_json().encode(), *values])
         stored = await self.store.keep(key, data)
         return Outputs(head, records) if stored is data else parse_outputs(stored, key)
 

@@ -1,22 +1,31 @@
 """The store: one folder or bucket whose entries are written once and never changed."""
 
+import asyncio
 import hashlib
+import os
+import random
+import uuid
 from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from obstore.exceptions import AlreadyExistsError, BaseError
-from obstore.store import LocalStore, ObjectStore, from_url
+from obstore.store import LocalStore
 from pydantic import Field
 
 from quotewire_runtime.settings import EnvSettings
-from quotewire_schemas.errors import OutageError, RunError, SettingsError
+from quotewire_runtime.store_access import describe, error_code, http_status, open_backend
+from quotewire_schemas.base import canonical_json, now
+from quotewire_schemas.errors import OutageError, RunError
 
 # Below this size a local write is over sooner than a hand-over to another thread would be.
 _QUICK_BYTES = 256 * 1024
+# The store's own file. No listing shows it.
+_MARK_KEY = ".quotewire-store"
+_CONFLICT_TRIES = 6
+_RENEW_BLOBS_AFTER = timedelta(hours=1)
 
 
 class StoreSettings(EnvSettings):
@@ -37,40 +46,23 @@ def blob_key(data: bytes) -> str:
 
 
 class Store:
-    """A local path, or a URL such as s3://bucket/prefix. Any trouble with it is an outage."""
+    """A local path, or a URL such as s3://bucket/prefix. Any trouble with it is an outage.
+
+    "Absent" is only ever said of a store that is known to be there.
+    """
 
     def __init__(self, location: str | Path, *, create: bool = True) -> None:
-        location = str(location)
-        self._backend: ObjectStore
+        self._backend, self.name = open_backend(str(location), create=create)
         self.folder: Path | None = None
-        try:
-            if "://" in location:
-                parts = urlsplit(location)
-                self.name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-            else:
-                location = self.name = str(Path(location).expanduser().resolve())
-            if "://" not in location:
-                self._backend = LocalStore(location, mkdir=create, automatic_cleanup=False)
-            elif location.startswith("file://"):
-                self._backend = LocalStore.from_url(location, mkdir=create)
-            else:
-                # Few retries here: the caller's answer to an outage is to wait and come back.
-                self._backend = from_url(
-                    location,
-                    retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=15)},
-                )
-        except (BaseError, OSError, ValueError) as error:
-            if not create:
-                raise SettingsError(
-                    f"Cannot open the store: {_first_line(error)}. "
-                    "Set QUOTEWIRE_STORE to the store that the run used."
-                ) from None
-            raise SettingsError(
-                f"Cannot open the store: {_first_line(error)}. "
-                "Set QUOTEWIRE_STORE to a writable folder or an s3:// URL."
-            ) from None
-        if isinstance(self._backend, LocalStore):
-            self.folder = self._backend.prefix
+        self._honours_if_absent = False
+        self._probing = asyncio.Lock()
+        if isinstance(self._backend, LocalStore) and self._backend.prefix:
+            self.folder = Path(self._backend.prefix)
+            self._mark_path = os.path.join(self.folder, _MARK_KEY)
+            if create and self._read_mark() is None:
+                with suppress(BaseError, OSError):  # A read-only folder can still be read.
+                    self._backend.put(_MARK_KEY, _new_mark(), mode="create", use_multipart=False)
+            self._mark = self._read_mark()
 
     async def get(self, key: str, *, large: bool = False) -> bytes | None:
         with self._as_outage():
@@ -78,20 +70,29 @@ class Store:
                 if self.folder and not large:
                     return self._backend.get(key).bytes().to_bytes()
                 return (await (await self._backend.get_async(key)).bytes_async()).to_bytes()
-            except FileNotFoundError:
+            except FileNotFoundError as error:
+                await self._confirm_absence(error)
                 return None
+
+    async def entry(self, key: str) -> Entry | None:
+        with self._as_outage():
+            try:
+                backend = self._backend
+                found = backend.head(key) if self.folder else await backend.head_async(key)
+            except FileNotFoundError as error:
+                await self._confirm_absence(error)
+                return None
+        return Entry(key, found["size"], found["last_modified"])
 
     async def put_if_absent(self, key: str, data: bytes) -> bool:
         """Whether this call was the one that wrote the entry."""
         with self._as_outage():
-            try:
-                if self.folder and len(data) < _QUICK_BYTES:
-                    self._backend.put(key, data, mode="create", use_multipart=False)
-                else:
-                    await self._backend.put_async(key, data, mode="create", use_multipart=False)
-            except AlreadyExistsError:
-                return False
-        return True
+            if self.folder:
+                # The write would make a new folder, perhaps under the bare mount point.
+                self._require_same_folder()
+            elif not self._honours_if_absent:
+                await self._require_if_absent()
+            return await self._create(key, data)
 
     async def keep(self, key: str, data: bytes) -> bytes:
         """Write if absent, and give back whatever now stands under the key."""
@@ -103,27 +104,43 @@ class Store:
         return stored
 
     async def entries(self, prefix: str) -> AsyncIterator[Entry]:
+        """Everything in a folder of the store, in no order."""
         with self._as_outage():
-            async for batch in self._backend.list(prefix, chunk_size=500):
-                for found in batch:
-                    yield Entry(found["path"], found["size"], found["last_modified"])
+            if not self.folder or (self.folder / prefix).exists():
+                async for batch in self._backend.list(prefix, chunk_size=500):
+                    for found in batch:
+                        if found["path"] != _MARK_KEY:
+                            yield Entry(found["path"], found["size"], found["last_modified"])
+            self._require_same_folder()
 
     async def keys(self, prefix: str) -> list[str]:
         """The few keys under a narrow prefix."""
-        if self.folder and not (self.folder / prefix).exists():
-            return []
         return [entry.key async for entry in self.entries(prefix)]
 
     async def delete(self, key: str) -> None:
         with self._as_outage():
             try:
                 await self._backend.delete_async(key)
-            except FileNotFoundError:
-                return
+            except FileNotFoundError as error:
+                await self._confirm_absence(error)
+
+    def drop_empty_folders(self, prefix: str) -> None:
+        if self.folder:
+            for folder, _, _ in os.walk(self.folder / prefix, topdown=False):
+                with suppress(OSError):
+                    os.rmdir(folder)
 
     async def put_blob(self, data: bytes) -> str:
         key = blob_key(data)
-        await self.put_if_absent(key, data)
+        if await self.put_if_absent(key, data):
+            return key
+        # Until a run's entries name the blob, only its age keeps `prune` away. Writing the same
+        # bytes again renews that, and mends a copy that was cut short.
+        known = await self.entry(key)
+        is_whole = known is not None and known.size_bytes == len(data)
+        if not (known and is_whole and now() - known.written_at < _RENEW_BLOBS_AFTER):
+            with self._as_outage():
+                await self._backend.put_async(key, data, use_multipart=False)
         return key
 
     async def get_blob(self, key: str) -> bytes:
@@ -135,19 +152,83 @@ class Store:
                 "store. Give every submitter and worker the same QUOTEWIRE_STORE.",
             )
         if blob_key(data) != key:
-            raise RunError("blob_damaged", f"{key} does not match its checksum. Write it again.")
+            raise RunError(
+                "blob_damaged",
+                f"The store entry {key} is damaged: it does not match its checksum. "
+                "Restore it, or delete it and submit the document again.",
+            )
         return data
+
+    async def _create(self, key: str, data: bytes) -> bool:
+        for tries in range(_CONFLICT_TRIES):
+            try:
+                if self.folder and len(data) < _QUICK_BYTES:
+                    self._backend.put(key, data, mode="create", use_multipart=False)
+                else:
+                    await self._backend.put_async(key, data, mode="create", use_multipart=False)
+            except AlreadyExistsError as error:
+                # 409 only says that another write is under way, and that one may yet fail.
+                if http_status(error) != 409:
+                    return False
+                await asyncio.sleep(random.uniform(0.01, 0.03) * 2**tries)
+            else:
+                return True
+        raise OutageError(
+            f"The store {self.name} keeps reporting a conflicting write to {key}. Try again later."
+        )
+
+    async def _require_if_absent(self) -> None:
+        """Some S3 look-alikes overwrite in silence, and a repeat could then change a result."""
+        # Read first and outside the lock, so that in an outage the callers fail side by side.
+        await self.get(_MARK_KEY)
+        async with self._probing:
+            for _ in range(2):
+                if self._honours_if_absent or not await self._create(_MARK_KEY, _new_mark()):
+                    self._honours_if_absent = True
+                    return
+        raise OutageError(
+            f"The store {self.name} overwrites entries that it was told to write only if "
+            "absent. Use a server that honours If-None-Match."
+        )
+
+    async def _confirm_absence(self, error: FileNotFoundError) -> None:
+        """A missing folder, bucket or server gives the same error as a missing entry."""
+        if self.folder:
+            self._require_same_folder()
+        elif error_code(error) != "NoSuchKey":
+            await self._backend.list_with_delimiter_async(_MARK_KEY)
+
+    def _require_same_folder(self) -> None:
+        if not self.folder:
+            return
+        if not (self.folder.is_dir() if self._mark is None else self._read_mark() == self._mark):
+            raise OutageError(
+                f"The store {self.name} has been removed, replaced or unmounted since this "
+                "process opened it. Mount or restore it."
+            )
+
+    def _read_mark(self) -> bytes | None:
+        try:
+            with open(self._mark_path, "rb", buffering=0) as file:
+                return file.read(200)
+        except OSError:
+            return None
 
     @contextmanager
     def _as_outage(self) -> Iterator[None]:
         try:
             yield
         except (BaseError, OSError) as error:
+            remedy = (
+                "its permissions and its free space"
+                if self.folder
+                else "that its bucket exists, AWS_ENDPOINT_URL and the credentials"
+            )
             raise OutageError(
-                f"The store {self.name} is not usable: {_first_line(error)}. "
-                "Check QUOTEWIRE_STORE, its credentials and its free space."
+                f"The store {self.name} is not usable: {describe(error)}. "
+                f"Check QUOTEWIRE_STORE, {remedy}."
             ) from None
 
 
-def _first_line(error: Exception) -> str:
-    return str(error).partition("\n")[0][:300].rstrip(".")
+def _new_mark() -> bytes:
+    return canonical_json({"format": "store.v1", "id": uuid.uuid4().hex})
