@@ -7,9 +7,9 @@ def _words(text: str) -> frozenset[str]:
 
 # Something always follows these.
 LEADING_ABBREVIATIONS = _words("""
-    abb abs allg approx bspw bzgl bzw ca cf dept dipl dr ehem eigtl einschl entspr evtl exkl
+    abb abs allg anm approx bspw bzgl bzw ca cf dept dipl dr ehem eigtl einschl entspr evtl exkl
     fa fr gegr ggf ggfs ggü hr hrn inkl incl ing insb insbes insg kap lt mind mr mrs ms mt
-    nr öff öffentl pkt prof rd resp sog städt tägl tel vgl viz vs wg zb zt zw zzgl zzt
+    nr öff öffentl pkt prof resp sog städt tägl tel vgl viz vs wg zb zt zw zzgl zzt
 """)
 
 # These may close a sentence too, and some are also ordinary words.

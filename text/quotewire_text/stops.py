@@ -13,15 +13,37 @@ _ADDRESS = re.compile(r"://|www\.|@|/\S*[.=]")
 _DOTTED_LETTERS = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]")
 _ORDINAL = re.compile(r"\d{1,3}(?:\.\d{1,2})*|[IVX]{2,4}")
 _SMILEY = re.compile(r" ?(?:[:;]-?[()DP]+|[\u2600-\u27bf\ufe0f\u200d\U0001f300-\U0001faff]+)(?!\S)")
+_ITEM_NUMBER = re.compile(r"(?<= )(\d\d?)\. $")
+_LIST_OPENING = re.compile(r"(?:^|[:.!?] )\d\d?\. ", re.MULTILINE)
 _LOOK_BACK = 80
+_LIST_REACH = 400
 
 
 def sentence_stops(text: str, start: int, end: int) -> Iterator[int]:
     """The offset after each sentence whose closing mark lies in `text[start:end]`."""
     for stop in _STOP.finditer(text, start, end):
-        if _ends_sentence(text, stop):
+        if (item := _inline_item(text, stop)) is not None:
+            if item > start:
+                yield item
+        elif _ends_sentence(text, stop):
             smiley = _SMILEY.match(text, stop.end(), end)
             yield (smiley or stop).end()
+
+
+def _inline_item(text: str, stop: re.Match[str]) -> int | None:
+    """Where the number begins, if the stop belongs to the "2." of "1. more buses 2. less noise"."""
+    if stop[0] != "." or not text[stop.start() - 1 : stop.start()].isdecimal():
+        return None
+    item = _ITEM_NUMBER.search(text, max(stop.start() - 3, 0), stop.end() + 1)
+    if item is None:
+        return None
+    earlier = text[max(item.start() - _LIST_REACH, 0) : item.start()]
+    if f" {int(item[1]) - 1}. " not in " " + earlier.replace("\n", " "):
+        return None
+    if not _LIST_OPENING.search(earlier):
+        return None
+    previous = earlier.rsplit(maxsplit=1)[-1].lower()
+    return None if previous in lexicon.BEFORE_ORDINALS | {"und", "bis", "oder"} else item.start()
 
 
 def _ends_sentence(text: str, stop: re.Match[str]) -> bool:

@@ -1,0 +1,112 @@
+"""The quote check's speed and strictness: `python -m benchmarks.quotes`.
+
+Times are CPU time, the best of a few rounds on each side. Exits with 1 if a target is missed.
+"""
+
+import json
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from benchmarks.peers.environment import peer_python
+from benchmarks.quote_workload import Quote, make_workload
+from quotewire_text.check import Match, SourceText
+
+SEED = 1
+ROUNDS = 3
+CHUNK_CHARS = 1000
+
+
+def beside_find(text: str, quotes: list[Quote]) -> bool:
+    plain = _cpu_seconds(lambda: [text.find(quote.text) for quote in quotes])
+    ours = _cpu_seconds(lambda: _check_all(text, quotes))
+    return _report(
+        f"Speed, {len(quotes):,} quotes in {len(text):,} characters",
+        f"{ours / plain:.1f} times the time of str.find ({ours:.2f} s and {plain:.2f} s)",
+        "at most 8 times",
+        met=ours <= 8 * plain,
+    )
+
+
+def beside_langextract(text: str, quotes: list[Quote]) -> bool:
+    peer = min(_align_in_chunks(text, quotes)[0] for _ in range(ROUNDS))
+    ours = _cpu_seconds(lambda: _check_all(text, quotes))
+    return _report(
+        f"Speed, {len(quotes):,} quotes in {len(text):,} characters",
+        f"{peer / ours:.1f} times the speed of LangExtract's aligner given each quote's chunk "
+        f"({len(quotes) / ours:,.0f} and {len(quotes) / peer:,.0f} quotes a second)",
+        "at least 20 times",
+        met=peer >= 20 * ours,
+    )
+
+
+def strictness(text: str, quotes: list[Quote]) -> bool:
+    tally = Counter(
+        (quote.kind == "altered", _outcome(matches))
+        for quote, matches in zip(quotes, _check_all(text, quotes), strict=True)
+    )
+    altered = [quote for quote in quotes if quote.kind == "altered"]
+    whole, repaired = tally[True, "whole"], tally[True, "repaired"] / len(altered)
+    refused = tally[False, "refused"]
+    statuses = _align_in_chunks(text, altered)[1]
+    placed = 1 - statuses[None] / len(altered)
+    marks = ", ".join(f"{count} {status}" for status, count in statuses.most_common() if status)
+    return _report(
+        f"Strictness, {len(altered):,} altered and {len(quotes) - len(altered):,} honest quotes",
+        f"{whole} altered found whole, {repaired:.1%} passed as repaired, {refused} honest refused"
+        f"; LangExtract gave a position to {placed:.0%} of the altered, marked as: {marks}",
+        "none whole, under 1% repaired, none refused",
+        met=whole == 0 and repaired < 0.01 and refused == 0,
+    )
+
+
+def _check_all(text: str, quotes: list[Quote]) -> list[list[Match]]:
+    """Preparation included, and with no hint where a quote lies."""
+    source = SourceText(text)
+    return [source.check(quote.text) for quote in quotes]
+
+
+def _outcome(matches: list[Match]) -> str:
+    if matches[0].verbatim == "hallucinated":
+        return "refused"
+    return "repaired" if matches[0].repaired else "whole"
+
+
+def _align_in_chunks(text: str, quotes: list[Quote]) -> tuple[float, Counter[str | None]]:
+    """One call a quote, each with the 1,000 characters around it."""
+    jobs = []
+    for quote in quotes:
+        start = max((quote.start + quote.end - CHUNK_CHARS) // 2, 0)
+        jobs.append({"chunk": text[start : start + CHUNK_CHARS], "quotes": [quote.text]})
+    script = Path(__file__).parent / "peers" / "langextract_align.py"
+    # -P keeps the script's folder, and so any file named like a peer, off the import path.
+    output = subprocess.check_output([peer_python(), "-P", script], input=json.dumps(jobs).encode())
+    result = json.loads(output)
+    return result["seconds"], Counter(result["statuses"])
+
+
+def _cpu_seconds(work: Callable[[], object]) -> float:
+    rounds = []
+    for _ in range(ROUNDS):
+        started = time.process_time()
+        work()
+        rounds.append(time.process_time() - started)
+    return min(rounds)
+
+
+def _report(what: str, figure: str, target: str, *, met: bool) -> bool:
+    print(f"Quote check. {what}\n  {figure}\n  target: {target}: {'met' if met else 'MISSED'}")
+    return met
+
+
+def main() -> int:
+    large = make_workload(SEED, chars=500_000, quotes=2000)
+    small = make_workload(SEED, chars=50_000, quotes=200)
+    return 0 if all([beside_find(*large), beside_langextract(*small), strictness(*large)]) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
