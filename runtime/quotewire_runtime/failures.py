@@ -58,6 +58,7 @@ def dead_letter(record: Incoming, failure: Failure, about: Message | Salvaged | 
         attempt=max(about.attempt, 1) if isinstance(about, Message) else 1,
         created_at=record.timestamp,
         metadata=about.metadata if about else {},
+        message_id=about.id if isinstance(about, Message) else None,
         error=failure,
         position=Position(topic=record.topic, partition=record.partition, offset=record.offset),
         key_base64=_base64(record.key),

@@ -89,11 +89,11 @@ class Stage:
                     return outputs.records
             completed = await self._runs.completion(history[-1])
             answer = self._service.revise(completed, ruling)
-            kept = await self.keep(answer, cause=ruling.id)
+            kept = await self.keep(answer)
             if kept.head.cause == ruling.id:
                 return kept.records
 
-    async def keep(self, answer: Sequence[Message], *, cause: str | None = None) -> Outputs:
+    async def keep(self, answer: Sequence[Message]) -> Outputs:
         """Store this service's answer, whose last message carries the run."""
         last = answer[-1]
         completed = last if isinstance(last, DocumentCompleted) else None
@@ -103,7 +103,7 @@ class Stage:
             attempt=last.attempt,
             revision=completed.revision if completed else 1,
             service=self.name,
-            cause=cause,
+            cause=completed.ruling_id if completed else None,
             status=completed.status if completed else None,
             blobs=[s.text_blob for s in (completed.provenance.sources if completed else sources)],
         )

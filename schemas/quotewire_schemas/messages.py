@@ -150,6 +150,7 @@ class DocumentCompleted(RunState):
 
     schema_version: Literal["document.completed.v1"] = "document.completed.v1"
     revision: int = 1
+    ruling_id: str | None = Field(None, description="The item.resolved that made this revision.")
     status: Status
     result: JsonObject | None = Field(None, description="In the profile's format; null if failed.")
     error: Failure | None = None
@@ -177,6 +178,7 @@ class DeadLetter(Message):
     schema_version: Literal["dead-letter.v1"] = "dead-letter.v1"
     id: Identifier
     created_at: datetime
+    message_id: str | None = Field(None, description="Of the record, if it could be read.")
     error: Failure
     position: Position
     key_base64: str | None

@@ -10,7 +10,7 @@ from tests.support.stand_in import honest, relationship, role, roles_reply, ruli
 
 PAGES = [
     "Greenhouse teams\nThe Waterer fills the cans each morning and hands",
-    "the log to the Recorder.\nThe Recorder may not skip a day.\nIt costs 3+ euros (roughly) a week.",
+    "the log to the Recorder.\nThe Recorder may not skip a day.\nIt costs 3+ euros (roughly).",
 ]
 ACROSS = "The Waterer fills the cans each morning and hands the log to the Recorder."
 RECORDER = "The Recorder may not skip a day."

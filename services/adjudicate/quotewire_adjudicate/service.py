@@ -57,7 +57,9 @@ def revise(run: DocumentCompleted, ruling: ItemResolved, *, catalog: Catalog) ->
     """The next revision of a run: each item that the ruling changes, then the run again."""
     profile = catalog.of(run)
     items = apply_ruling(run, ruling, profile)
-    return _conclude(run, items, profile, published=run.items, revision=run.revision + 1)
+    return _conclude(
+        run, items, profile, published=run.items, revision=run.revision + 1, ruling_id=ruling.id
+    )
 
 
 def _conclude(
