@@ -32,6 +32,8 @@ def found(document, quote, *, skip=(), **options):
         ("A balance of -$5 today", "balance of $5 today"),
         ("A balance of $-5 today", "balance of $5 today"),
         ("It takes .5 hours", "5 hours"),
+        ("It moved -.5 points", "It moved 5 points"),
+        ("It moved -.5 points", "It moved .5 points"),
         ("It takes .5 hours", "takes 5 hours"),
         ("It costs 1,500 euros", "500 euros"),
         ("It leaves at 10:30 sharp", "It leaves at 10"),

@@ -46,10 +46,11 @@ def _kept_before(before: str) -> tuple[tuple[int, str], ...]:
     for distance in range(1, len(before) + 1):
         char, earlier = before[-distance], before[-distance - 1 : -distance]
         # After a value a dash is a hyphen or a range, and a point is a separator.
-        after_value = earlier.isalnum() or (earlier != "" and earlier in "%)]" + DASHES)
-        if char in DASHES and touching and not after_value:
+        after_value = earlier.isalnum() or (earlier != "" and earlier in "%)]")
+        doubled = earlier != "" and earlier in DASHES
+        if char in DASHES and touching and not after_value and not doubled:
             kept.append((distance, "-"))
-        elif char == "." and distance == 1 and not after_value and earlier != ".":
+        elif char in ".," and distance == 1 and not after_value and earlier != ".":
             kept.append((distance, _SEPARATOR))
         elif _is_sign(char):
             kept.append((distance, char))
