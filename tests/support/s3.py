@@ -109,7 +109,7 @@ def serve_s3(folder):
         "dir": folder,
         "master.peers": "none",
         "master.telemetry": "false",
-        "master.volumeSizeLimitMB": 256,
+        "master.volumeSizeLimitMB": 1024,
         "volume.max": 32,
         "volume.minFreeSpace": "10MiB",
         "filer.localSocket": "filer.sock",
@@ -119,15 +119,20 @@ def serve_s3(folder):
         "s3.port.iceberg": 0,
     }
     command = [weed, "server", *(f"-{name}={value}" for name, value in flags.items())]
+    # One volume at a time: a new master holds up writes for 15 seconds before it adds a second.
+    env = os.environ | {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
     with (
         (folder / "log").open("wb") as log,
-        subprocess.Popen(command, cwd=folder, stdout=log, stderr=log) as process,
+        subprocess.Popen(command, cwd=folder, env=env, stdout=log, stderr=log) as process,
     ):
         try:
             _wait_until_writable(process, ports, folder / "log")
             yield ports["s3.port"]
         finally:
             process.kill()
+            for part in _PARTS:  # No flag moves these into the folder.
+                port = ports[f"{part}.port.grpc"]
+                Path(f"/tmp/seaweedfs-{part}-grpc-{port}.sock").unlink(missing_ok=True)
 
 
 def _free_ports(names):

@@ -1,0 +1,149 @@
+"""Real commands on texts of our own, with a stand-in model: the source of every example."""
+
+import asyncio
+import json
+import os
+import re
+import tomllib
+from contextlib import chdir
+from pathlib import Path
+from unittest import mock
+
+from quotewire_profiles.prompts import Prompts
+from quotewire_runtime.runs import RunLog, run_folder
+from quotewire_runtime.store import Store
+from quotewire_runtime.wire import pack
+from quotewire_schemas.codec import decode
+from tests.support.command import quotewire, read_json
+from tests.support.model_server import serve_model
+from tests.support.stand_in import honest, ruling, verdict
+
+MINUTE = "The club voted to spend 300 euros on a bicycle stand."
+PROFILE = """\
+format = "profile.v1"
+name = "grants"
+version = 1
+instructions = "Find every sum of money that the meeting granted."
+
+[[fields]]
+name = "euros"
+type = "number"
+description = "The sum that was granted."
+in_quote = true
+
+[[examples]]
+text = "We granted 40 euros for paint."
+items = [{ quote = "We granted 40 euros for paint.", fields = { euros = 40 } }]
+"""
+TEXTS = {
+    "team.txt": "The Scribe writes down what the team decides. The Pilot picks the next task.",
+    "shelf.md": "Lend a book by scanning its label. Reminders may go out in some cases.",
+    "comment.txt": "Der Bus fährt abends zu selten, und ich komme nicht nach Hause.",
+    "minutes.txt": MINUTE,
+    "empty.txt": "",
+    "grants.toml": PROFILE,
+    "reference.json": '["A librarian can lend a book."]',
+}
+RUNS = [
+    "run texts/team.txt --profile roles --fresh",
+    "run texts/shelf.md --profile features --name shelf --review",
+    "run texts/comment.txt --profile jtbd --engine chat",
+    "run texts/minutes.txt --profile texts/grants.toml",
+]
+CALIBRATE = (
+    "calibrate texts/reference.json results/shelf.features.run.json "
+    "--output results/calibration.json"
+)
+RESULT_FILES = {
+    "roles.v1": "team.roles",
+    "features.v1": "shelf.features",
+    "adjudication.v1": "shelf.adjudication",
+    "metrics.v1": "shelf.metrics",
+    "jtbd-span-v1": "comment.jtbd",
+    "custom.v1": "minutes.grants",
+    "calibration.v1": "calibration",
+}
+SUBMITTED = {
+    "schema_version": "document.submitted.v1",
+    "run_id": "comment-1042",
+    "metadata": {"survey": "night buses"},
+    "profile": "jtbd",
+    "sources": [{"name": "comment.txt", "text": TEXTS["comment.txt"]}],
+}
+
+
+def script(request):
+    """Honest, but in doubt about the vague feature, so that one run waits for its owner."""
+    match request.asks_for:
+        case "ItemsReply":
+            return {"items": [{"quotes": [MINUTE], "fields": {"euros": 300}}]}
+        case "ReviewReply":
+            vague = [item["id"] for item in request.listed if "Reminders" in json.dumps(item)]
+            verdicts = [
+                verdict(i, "rejected" if i in vague else "confirmed") for i in request.to_judge
+            ]
+            return {"verdicts": verdicts, "missed": []}
+        case "RulingReply":
+            return ruling("undecidable")
+        case "MatchingReply":
+            lends = re.findall(r"\b(c\d+): .*Lend a book", request.prompt)[:1]
+            match = {"reasoning": "Both are about lending.", "references": ["r1"]}
+            return {"matches": [match | {"candidate": candidate} for candidate in lends]}
+    return honest(request)
+
+
+def record(folder):
+    """Leaves texts/, store/, results/ and commands.json in `folder`. Gives examples by format."""
+    (folder / "texts").mkdir()
+    for name, text in TEXTS.items():
+        (folder / "texts" / name).write_bytes(text.encode())
+    foreign = ("QUOTEWIRE_", "OPENAI_", "OTEL_")
+    clean = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
+    settings = {
+        "QUOTEWIRE_STORE": "store",
+        "QUOTEWIRE_PROMPT_VERSIONS": ",".join(sorted(Prompts().versions.values())),
+    }
+    commands = [*(f"{run} --output-dir results" for run in RUNS), CALIBRATE]
+    with (
+        serve_model(script) as server,
+        mock.patch.dict(os.environ, clean | server.env | settings, clear=True),
+        chdir(folder),
+    ):
+        for command in commands:
+            done = quotewire(*command.split())
+            assert done.exit_code == 0, f"{command}: {done.stderr}"
+        quotewire("run", "texts/empty.txt", "--profile", "roles", "--output-dir", "results")
+        repeats = [command.replace(" --fresh", "") for command in commands]
+        Path("commands.json").write_text(
+            json.dumps({"settings": settings, "commands": repeats}, indent=2) + "\n"
+        )
+        return asyncio.run(_examples(Store("store")))
+
+
+async def _examples(store):
+    examples = {name: read_json(f"results/{file}.json") for name, file in RESULT_FILES.items()}
+    runs, waiting = RunLog(store), read_json("results/shelf.features.run.json")
+    for run in (waiting, read_json("results/empty.roles.run.json")):
+        for step in await runs.steps(run["run_id"]):
+            outputs = await runs.outputs(run["run_id"], step)
+            examples.setdefault("outputs.v1", outputs.head.model_dump(mode="json"))
+            for message in (json.loads(record.value) for record in outputs.records):
+                examples.setdefault(message["schema_version"], message)
+    completed = decode(json.dumps(waiting).encode())
+    reference = await pack(completed, sender="adjudicate", store=store, max_bytes=0)
+    folder = run_folder(waiting["run_id"])
+    open_item = next(item for item in waiting["items"] if item["outcome"] == "undecidable")
+    return examples | {
+        "document.submitted.v1": SUBMITTED,
+        "item.resolved.v1": {
+            "schema_version": "item.resolved.v1",
+            "run_id": waiting["run_id"],
+            "item_id": open_item["id"],
+            "outcome": "rejected",
+            "reasoning": "It does not say what a user can do.",
+        },
+        "reference.v1": json.loads(reference.value),
+        "profile.v1": tomllib.loads(PROFILE),
+        "submission.v1": json.loads(await store.get(f"{folder}/submission")),
+        "journal.v1": json.loads(await store.get(min(await store.keys(f"{folder}/journal")))),
+    }

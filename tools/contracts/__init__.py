@@ -1,0 +1,1 @@
+"""Writes the contract files under schemas/, and judges changes to them."""
