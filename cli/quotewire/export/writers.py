@@ -93,7 +93,7 @@ def _write_cell(sheet: Any, line: int, column: int, cell: Cell, table: Table) ->
     elif cell is not None:
         text = table.fit(str(cell))
         if text.startswith("<r>") and text.endswith("</r>"):
-            # The library takes such a string for its own markup, and would write it unescaped.
+            # Some releases of the library take this for their own markup and write it unescaped.
             sheet.write_rich_string(line, column, text[:1], text[1:2], text[2:])
         else:
             sheet.write_string(line, column, text)

@@ -27,7 +27,7 @@ class Cards:
     def _card(self, item: RuledItem) -> JsonObject:
         label = self._profile.label(item)
         is_quote = label == " ".join(quote.text for quote in item.quotes)
-        is_fields = any(label.startswith(f"{name}: ") for name in item.attributes)
+        is_fields = not is_quote and label.startswith(tuple(f"{n}: " for n in item.attributes))
         headline = "" if is_quote or is_fields else label
         review = item.review
         proposal = review.correction if review and not item.original else None
@@ -35,6 +35,7 @@ class Cards:
             "id": item.id,
             "kind": item.kind,
             "headline": headline,
+            "fieldsLead": is_fields,
             "fields": [
                 [_spaced(name), text]
                 for name, value in item.attributes.items()

@@ -36,7 +36,7 @@ class Workspace {
     this.empty = element("p.empty");
     this.shown = element("b", { role: "status" });
     this.list = element("div.scroll", { tabindex: 0, role: "group", "aria-label": "List of items" },
-      noticesView(run), run.items.map((item) => item.card), this.empty, detailsView(run));
+      noticesView(run), detailsView(run), run.items.map((item) => item.card), this.empty);
     const keys = element("span.keys", {},
       element("kbd", {}, "j"), " next ", element("kbd", {}, "k"), " previous");
     const skip = element("button.skip", { type: "button", click: () => this.source.body.focus() },
