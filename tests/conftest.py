@@ -5,6 +5,8 @@ import pytest
 from tests.support.model_server import serve_model
 from tests.support.stand_in import honest
 
+pytest_plugins = ["tests.support.kafka"]
+
 
 def pytest_configure():
     # No test may reach a developer's own provider, broker or store.

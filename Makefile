@@ -1,0 +1,63 @@
+PYTHON ?= python3
+KAFKA_PORT ?= 9092
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: demo test lint bench chaos heads schemas kafka up down
+
+demo: .venv/base.stamp
+	@echo "1. The quote check. The last quote drops a \"not\". No model, no download."
+	$(BIN)/quotewire check examples/check/notice.txt examples/check/quotes.json
+	@echo
+	@echo "2. The pipeline, on a German and an English text. The first run downloads 480 MB."
+	$(BIN)/quotewire run examples/texts --profile jtbd --output-dir output/demo
+	@echo
+	@echo "3. The evidence, as one page."
+	$(BIN)/quotewire report output/demo --output output/demo/report.html
+
+test: .venv/dev.stamp
+	$(BIN)/python -m pytest $(PYTEST_ARGS)
+
+lint: .venv/dev.stamp
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/dev.stamp
+	$(BIN)/python -m benchmarks $(BENCH)
+
+chaos: .venv/dev.stamp
+	$(BIN)/python -m tests.chaos
+
+heads: .venv/train.stamp
+	$(BIN)/python -m training.jtbd
+
+schemas: .venv/dev.stamp
+	$(BIN)/python -m tools.contracts
+
+kafka: .venv/base.stamp
+	$(BIN)/python -m deploy.kafka broker --port $(KAFKA_PORT)
+
+up: .venv/base.stamp
+	$(BIN)/python -m deploy.kafka up --port $(KAFKA_PORT)
+
+down: .venv/base.stamp
+	$(BIN)/python -m deploy.kafka down
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"Quotewire needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/base.stamp: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e .
+	@touch $@
+
+.venv/dev.stamp: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e '.[dev,ocr,tracing]'
+	@touch $@ .venv/base.stamp
+
+.venv/train.stamp: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e '.[train]'
+	@touch $@ .venv/base.stamp
