@@ -73,7 +73,7 @@ def find_inputs(
     for path in paths:
         in_folder = os.path.isdir(path)
         for entry in walk(path, ignore) if in_folder else [Entry(path, path.name)]:
-            name = freeze_text(entry.name)
+            name = _readable(entry.name)
             try:
                 if isinstance(entry.obstacle, OSError):
                     raise entry.obstacle
@@ -173,8 +173,21 @@ def _from_os_error(name: str, path: Path, error: OSError) -> Unreadable | Passed
     return Unreadable(name, f"It cannot be read ({error.strerror}). Check the path and the disk.")
 
 
+def _readable(name: str) -> str:
+    """Under an ASCII locale, a name in UTF-8 arrives as escaped bytes."""
+    try:
+        return name.encode(errors="surrogateescape").decode()
+    except UnicodeError:
+        return freeze_text(name)
+
+
 def safe_stem(text: str) -> str:
     """`text` as part of a file name that every common file system accepts."""
-    stem = _UNSAFE_IN_NAMES.sub("_", freeze_text(text))
+    stem = _UNSAFE_IN_NAMES.sub("_", _readable(text))
     stem = stem.encode()[:_STEM_BYTES].decode(errors="ignore").strip(". ") or "_"
+    try:
+        os.fsencode(stem)
+    except UnicodeEncodeError:
+        # The locale cannot spell it, so the file gets the name's bytes in UTF-8.
+        stem = os.fsdecode(stem.encode())
     return f"_{stem}" if _WINDOWS_DEVICE.match(stem) else stem
