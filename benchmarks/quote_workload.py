@@ -28,7 +28,7 @@ class Quote:
 def make_workload(seed: int, *, chars: int, quotes: int) -> tuple[str, list[Quote]]:
     """A hard-wrapped text, and sentences of it: 65% exact, 20% drifted and 15% altered."""
     rng = random.Random(seed)
-    text = _prose(rng, chars)
+    text = prose(rng, chars)
     sentences = [found.span() for found in re.finditer(r"[A-Z][^.]+\.", text)]
     drifted, altered = quotes * 20 // 100, quotes * 15 // 100
     kinds: list[Kind] = ["exact"] * (quotes - drifted - altered)
@@ -44,7 +44,7 @@ def make_workload(seed: int, *, chars: int, quotes: int) -> tuple[str, list[Quot
     return text, made
 
 
-def _prose(rng: random.Random, chars: int) -> str:
+def prose(rng: random.Random, chars: int) -> str:
     syllables = _SYLLABLES.split()
     rare = ["".join(rng.choices(syllables, k=rng.randint(2, 4))) for _ in range(5000)]
     vocabulary = _COMMON.split() + rare

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks.figures import report
 from benchmarks.peers.environment import peer_python
 from benchmarks.quote_workload import Quote, make_workload
 from quotewire_text.check import Match, SourceText
@@ -23,8 +24,8 @@ CHUNK_CHARS = 1000
 def beside_find(text: str, quotes: list[Quote]) -> bool:
     plain = _cpu_seconds(lambda: [text.find(quote.text) for quote in quotes])
     ours = _cpu_seconds(lambda: _check_all(text, quotes))
-    return _report(
-        f"Speed, {len(quotes):,} quotes in {len(text):,} characters",
+    return report(
+        f"Quote check. {len(quotes):,} quotes in {len(text):,} characters",
         f"{ours / plain:.1f} times the time of str.find ({ours:.2f} s and {plain:.2f} s)",
         "at most 8 times",
         met=ours <= 8 * plain,
@@ -34,8 +35,8 @@ def beside_find(text: str, quotes: list[Quote]) -> bool:
 def beside_langextract(text: str, quotes: list[Quote]) -> bool:
     peer = min(_align_in_chunks(text, quotes)[0] for _ in range(ROUNDS))
     ours = _cpu_seconds(lambda: _check_all(text, quotes))
-    return _report(
-        f"Speed, {len(quotes):,} quotes in {len(text):,} characters",
+    return report(
+        f"Quote check. {len(quotes):,} quotes in {len(text):,} characters",
         f"{peer / ours:.1f} times the speed of LangExtract's aligner given each quote's chunk "
         f"({len(quotes) / ours:,.0f} and {len(quotes) / peer:,.0f} quotes a second)",
         "at least 20 times",
@@ -54,8 +55,8 @@ def strictness(text: str, quotes: list[Quote]) -> bool:
     statuses = _align_in_chunks(text, altered)[1]
     placed = 1 - statuses[None] / len(altered)
     marks = ", ".join(f"{count} {status}" for status, count in statuses.most_common() if status)
-    return _report(
-        f"Strictness, {len(altered):,} altered and {len(quotes) - len(altered):,} honest quotes",
+    return report(
+        f"Strictness. {len(altered):,} altered and {len(quotes) - len(altered):,} honest quotes",
         f"{whole} altered found whole, {repaired:.1%} passed as repaired, {refused} honest refused"
         f"; LangExtract gave a position to {placed:.0%} of the altered, marked as: {marks}",
         "none whole, under 1% repaired, none refused",
@@ -95,11 +96,6 @@ def _cpu_seconds(work: Callable[[], object]) -> float:
         work()
         rounds.append(time.process_time() - started)
     return min(rounds)
-
-
-def _report(what: str, figure: str, target: str, *, met: bool) -> bool:
-    print(f"Quote check. {what}\n  {figure}\n  target: {target}: {'met' if met else 'MISSED'}")
-    return met
 
 
 def main() -> int:
