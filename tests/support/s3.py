@@ -23,6 +23,7 @@ from tests.support.prerequisites import missing
 ACCESS_KEY = "test-access-key"
 SECRET_KEY = "test-secret-key"
 BUCKET = "quotewire"
+CONFLICT = (409, "<Error><Code>ConditionalRequestConflict</Code></Error>")
 
 _TOOLS = Path(__file__).parents[2] / ".cache" / "tools" / "bin"
 _PARTS = ("master", "volume", "filer", "s3")
@@ -75,7 +76,7 @@ class _Relay(socketserver.BaseRequestHandler):
 
 @pytest.fixture(scope="session")
 def s3_server(tmp_path_factory):
-    """The port of the one server that all tests share."""
+    """The port of the one server that all tests share. It holds up writes for its first 15 s."""
     with serve_s3(tmp_path_factory.mktemp("s3")) as port:
         yield port
 
@@ -119,11 +120,9 @@ def serve_s3(folder):
         "s3.port.iceberg": 0,
     }
     command = [weed, "server", *(f"-{name}={value}" for name, value in flags.items())]
-    # One volume at a time: a new master holds up writes for 15 seconds before it adds a second.
-    env = os.environ | {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
     with (
         (folder / "log").open("wb") as log,
-        subprocess.Popen(command, cwd=folder, env=env, stdout=log, stderr=log) as process,
+        subprocess.Popen(command, cwd=folder, stdout=log, stderr=log) as process,
     ):
         try:
             _wait_until_writable(process, ports, folder / "log")

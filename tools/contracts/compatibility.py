@@ -48,7 +48,8 @@ class _Comparison:
             # By content, so that a class may be renamed. Once, so that a schema may hold itself.
             if (pair := (repr(old), repr(new))) not in self._followed:
                 self._followed.add(pair)
-                yield from self.of(*map(_resolved, (old, new), self._roots), place)
+                old_root, new_root = self._roots
+                yield from self.of(_resolved(old, old_root), _resolved(new, new_root), place)
             return
         yield from self._fields(old, new, place)
         for keyword in sorted((old.keys() | new.keys()) - _PROSE - {"properties", "required"}):

@@ -4,6 +4,7 @@ import json
 import shutil
 import tempfile
 import tomllib
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -55,9 +56,8 @@ def freeze(target: Path, folder: Path = SCHEMAS, *, force: bool = False) -> None
 
 
 def _record(folder: Path) -> dict[str, Any]:
-    from tests.contracts.recording import record  # It brings a stand-in model with it.
-
-    examples: dict[str, Any] = record(folder)
+    # It lives with the tests, since it needs their stand-in model.
+    examples: dict[str, Any] = import_module("tests.contracts.recording").record(folder)
     return examples
 
 
