@@ -11,6 +11,7 @@ import re
 import zlib
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, TypeVar, cast
 
 from pydantic import ValidationError
@@ -88,6 +89,7 @@ class Step:
         return found and cls(int(found[1]), int(found[2]), cast(ServiceName, found[3]))
 
 
+@lru_cache(maxsize=1024)
 def run_folder(run_id: str) -> str:
     # Run ids come from outside, so they never become paths themselves.
     return f"runs/{digest(run_id)}"

@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Container, Sequence
+from functools import lru_cache
 
 from quotewire_schemas.items import LEFT_OUT, RuledItem
 
 
+@lru_cache(maxsize=1024)
 def snake_case(text: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", text))
     return "_".join(re.findall(r"[^\W_]+", spaced.casefold())) or "role"
