@@ -1,0 +1,1 @@
+"""The transport through Kafka: one consumer group a service, at least once."""

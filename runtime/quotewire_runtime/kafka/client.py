@@ -1,0 +1,231 @@
+"""Publishing, reading and inspecting, for commands and workers alike.
+
+Topic names given to a client carry no prefix. Any trouble with the broker is an OutageError.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any, Self
+
+import structlog
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition, errors
+from aiokafka.admin import AIOKafkaAdminClient
+
+from quotewire_runtime.kafka import connection
+from quotewire_runtime.kafka.batches import as_incoming, tolerate_any_header_name
+from quotewire_runtime.kafka.layout import create_missing_topics
+from quotewire_runtime.kafka.settings import KafkaSettings
+from quotewire_runtime.store import Store
+from quotewire_runtime.tasks import finish_all
+from quotewire_runtime.wire import Incoming, Outgoing, pack, unpack
+from quotewire_schemas.codec import decode
+from quotewire_schemas.errors import OutageError, RunError
+from quotewire_schemas.messages import Message, ServiceName
+from quotewire_schemas.topics import inputs_of
+
+log = structlog.get_logger()
+
+_CLOSE_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class GroupStatus:
+    members: int
+    lag: dict[tuple[str, int], int]
+    """Records not yet committed, by topic (with its prefix) and partition."""
+
+
+class KafkaClient:
+    """Use with `async with`, which connects and creates the topics that are absent.
+
+    The store takes what is too large for the broker, and resolves references when reading.
+    """
+
+    def __init__(
+        self, settings: KafkaSettings, store: Store, *, create_topics: bool = True
+    ) -> None:
+        self.settings = settings
+        self.store = store
+        self._create_topics = create_topics
+        self._opened = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        connection.silence_client_logs()
+        tolerate_any_header_name()
+        async with AsyncExitStack() as opened:
+            self._admin = AIOKafkaAdminClient(**connection.client_arguments(self.settings))
+            opened.push_async_callback(close_quietly, self._admin.close)
+            try:
+                await self._admin.start()
+            except connection.BROKER_ERRORS:
+                raise await connection.diagnose(self.settings) from None
+            with self._as_outage():
+                if self._create_topics:
+                    await create_missing_topics(self._admin, self.settings)
+                self._producer = AIOKafkaProducer(**connection.producer_arguments(self.settings))
+                opened.push_async_callback(close_quietly, self._producer.stop)
+                await self._producer.start()
+                self._inspector = await opened.enter_async_context(self._consumer())
+            self._opened = opened.pop_all()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._opened.aclose()
+
+    async def publish(self, records: Iterable[Outgoing]) -> None:
+        """Return once the broker has acknowledged every record.
+
+        Neighbours on one topic travel together, and the next topic's wait for them. That is why
+        whoever sees `document.completed` can already read the run's items.
+        """
+        for _, together in groupby(records, key=lambda record: record.topic):
+            await finish_all(self._send(record) for record in together)
+
+    @asynccontextmanager
+    async def read(
+        self, *topics: str, from_start: bool = True, follow: bool = False
+    ) -> AsyncIterator[AsyncIterator[Incoming]]:
+        """Records, read without a group. Where reading starts is fixed on entering.
+
+        Without `follow` they end where the topics ended then.
+        """
+        async with self._consumer() as consumer:
+            with self._as_outage():
+                ends = await self.end_offsets(topics)
+                consumer.assign(list(ends))
+                starts = await consumer.beginning_offsets(list(ends)) if from_start else ends
+                for partition, offset in starts.items():
+                    consumer.seek(partition, offset)
+            yield self._follow(consumer) if follow else self._up_to(consumer, ends)
+
+    @asynccontextmanager
+    async def messages(
+        self, *topics: str, from_start: bool = True, follow: bool = False
+    ) -> AsyncIterator[AsyncIterator[Message]]:
+        """As `read`, with references followed. What cannot be read is logged and left out."""
+
+        async def decoded(records: AsyncIterator[Incoming]) -> AsyncIterator[Message]:
+            async for record in records:
+                try:
+                    yield await unpack(record.value, self.store)
+                except RunError as error:
+                    place = f"{record.topic}:{record.partition}:{record.offset}"
+                    log.warning("unreadable record", position=place, reason=error.message)
+
+        async with self.read(*topics, from_start=from_start, follow=follow) as records:
+            yield decoded(records)
+
+    async def end_offsets(self, topics: Sequence[str]) -> dict[TopicPartition, int]:
+        with self._as_outage():
+            async with asyncio.timeout(self.settings.kafka_timeout_seconds):
+                partitions = [
+                    TopicPartition(name, number)
+                    for name in map(self.settings.topic, topics)
+                    for number in sorted(await self._producer.partitions_for(name))
+                ]
+                return dict(await self._inspector.end_offsets(partitions))
+
+    async def group_status(self, service: ServiceName) -> GroupStatus:
+        group = self.settings.group(service)
+        ends = await self.end_offsets([topic.name for topic in inputs_of(service)])
+        with self._as_outage():
+            starts = await self._inspector.beginning_offsets(list(ends))
+            async with asyncio.timeout(self.settings.kafka_timeout_seconds):
+                members, committed = await self._describe(group)
+        lag = {
+            (at.topic, at.partition): max(0, end - max(starts[at], committed.get(at, 0)))
+            for at, end in ends.items()
+        }
+        return GroupStatus(members, lag)
+
+    async def _describe(self, group: str) -> tuple[int, dict[TopicPartition, int]]:
+        while True:
+            try:
+                (reply,) = await self._admin.describe_consumer_groups([group])
+                code, _, _, _, _, members, *_ = reply.groups[0]
+                if code:
+                    raise errors.for_code(code)()
+                offsets = await self._admin.list_consumer_group_offsets(group)
+                return len(members), {at: found.offset for at, found in offsets.items()}
+            except errors.KafkaError as error:
+                # A new or restarted broker needs a moment to set up its groups.
+                if not error.retriable:
+                    raise
+                await asyncio.sleep(0.1)
+
+    async def _send(self, record: Outgoing) -> None:
+        topic = self.settings.topic(record.topic)
+        with self._as_outage():
+            try:
+                await self._producer.send_and_wait(
+                    topic,
+                    record.value,
+                    key=record.key.encode() if record.key else None,
+                    headers=[(name, value.encode()) for name, value in record.headers.items()],
+                )
+                return
+            except (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError):
+                if record.blob or "ce_type" not in record.headers:
+                    raise OutageError(
+                        f"Kafka refuses even {len(record.value)} bytes on {topic} as too large. "
+                        "Raise the topic's max.message.bytes."
+                    ) from None
+        log.warning(
+            "too large for the broker, so sent by reference",
+            topic=topic,
+            size_bytes=len(record.value),
+            remedy="Set QUOTEWIRE_MAX_MESSAGE_BYTES below the topic's max.message.bytes.",
+        )
+        small = await pack(decode(record.value), sender="", store=self.store, max_bytes=0)
+        await self._send(replace(record, value=small.value, blob=small.blob))
+
+    async def _follow(self, consumer: AIOKafkaConsumer) -> AsyncIterator[Incoming]:
+        while True:
+            with self._as_outage():
+                record = await consumer.getone()
+            yield as_incoming(record)
+
+    async def _up_to(
+        self, consumer: AIOKafkaConsumer, ends: dict[TopicPartition, int]
+    ) -> AsyncIterator[Incoming]:
+        while [at for at, end in ends.items() if await consumer.position(at) < end]:
+            with self._as_outage():
+                fetched = await consumer.getmany(timeout_ms=500)
+            if not fetched:
+                # An absent broker looks like a quiet one until it is asked something.
+                await self.end_offsets([next(iter(ends)).topic[len(self.settings.topic_prefix) :]])
+            for at, records in fetched.items():
+                for record in records:
+                    if record.offset < ends[at]:
+                        yield as_incoming(record)
+
+    @asynccontextmanager
+    async def _consumer(self) -> AsyncIterator[AIOKafkaConsumer]:
+        consumer = AIOKafkaConsumer(**connection.consumer_arguments(self.settings))
+        try:
+            with self._as_outage():
+                await consumer.start()
+            yield consumer
+        finally:
+            await close_quietly(consumer.stop)
+
+    @contextmanager
+    def _as_outage(self) -> Iterator[None]:
+        try:
+            yield
+        except connection.BROKER_ERRORS as error:
+            raise connection.outage(self.settings, error) from None
+
+
+async def close_quietly(close: Any) -> None:
+    """Closing says goodbye to a broker that may be gone, so it gets little time and no say."""
+    closing = asyncio.ensure_future(close())
+    # aiokafka lets the cancellation of its own tasks escape, so this must be a task of its own.
+    await asyncio.wait([closing], timeout=_CLOSE_SECONDS)
+    closing.cancel()
+    if closing.done():
+        with suppress(asyncio.CancelledError):
+            closing.exception()

@@ -1,0 +1,154 @@
+"""The arguments of every Kafka client, and what to tell a user when one cannot connect."""
+
+import logging
+import ssl
+from typing import Any
+
+from aiokafka import errors
+from aiokafka.conn import collect_hosts, create_conn
+
+from quotewire_runtime.kafka.settings import KafkaSettings
+from quotewire_schemas.errors import OutageError, QuotewireError, SettingsError
+
+# What a client raises when the broker is away or says no.
+BROKER_ERRORS = (errors.KafkaError, OSError, TimeoutError)
+
+
+def silence_client_logs() -> None:
+    """aiokafka logs each retry, and at debug level records and passwords. We report for it."""
+    logger = logging.getLogger("aiokafka")
+    logger.handlers = [logging.NullHandler()]
+    logger.propagate = False
+
+
+def client_arguments(settings: KafkaSettings) -> dict[str, Any]:
+    return {"bootstrap_servers": settings.kafka.split(","), **_connection_arguments(settings)}
+
+
+def producer_arguments(settings: KafkaSettings) -> dict[str, Any]:
+    return client_arguments(settings) | {
+        # An offset is committed on the strength of this acknowledgement.
+        "acks": "all",
+        # A repeat has the same id anyway. aiokafka's idempotent producer would wait without end
+        # in an outage, and loses its sequence after one refused batch.
+        "enable_idempotence": False,
+        # Let the broker say what is too large.
+        "max_request_size": 64 * 1024 * 1024,
+    }
+
+
+def consumer_arguments(settings: KafkaSettings) -> dict[str, Any]:
+    return client_arguments(settings) | {
+        "enable_auto_commit": False,
+        # What was submitted before the first worker started is work too.
+        "auto_offset_reset": "earliest",
+        # What an upstream system's transaction took back was never submitted.
+        "isolation_level": "read_committed",
+        "fetch_max_bytes": min(settings.max_waiting_bytes, 8 * 1024 * 1024),
+        # A resumed partition waits this long at most for an idle one's fetch to come back.
+        "fetch_max_wait_ms": 200,
+    }
+
+
+def member_arguments(settings: KafkaSettings) -> dict[str, Any]:
+    session_ms = int(settings.kafka_session_timeout_seconds * 1000)
+    return consumer_arguments(settings) | {
+        "session_timeout_ms": session_ms,
+        # Heartbeats are also how a member learns of a rebalance.
+        "heartbeat_interval_ms": min(1000, session_ms // 4),
+        "max_poll_interval_ms": int(settings.kafka_poll_timeout_seconds * 1000),
+        # A request to join is answered only when the whole group has joined or timed out.
+        "request_timeout_ms": session_ms + int(settings.kafka_timeout_seconds * 1000),
+    }
+
+
+def _connection_arguments(settings: KafkaSettings) -> dict[str, Any]:
+    protocol = "SSL" if settings.uses_tls else "PLAINTEXT"
+    arguments: dict[str, Any] = {
+        "client_id": "quotewire",
+        "request_timeout_ms": int(settings.kafka_timeout_seconds * 1000),
+        "security_protocol": protocol,
+        "ssl_context": _tls_context(settings) if settings.uses_tls else None,
+    }
+    if settings.kafka_password:
+        arguments |= {
+            "security_protocol": f"SASL_{protocol}",
+            "sasl_mechanism": settings.kafka_sasl_mechanism,
+            "sasl_plain_username": settings.kafka_username,
+            "sasl_plain_password": settings.kafka_password.get_secret_value(),
+        }
+    return arguments
+
+
+def _tls_context(settings: KafkaSettings) -> ssl.SSLContext:
+    try:
+        context = ssl.create_default_context(cafile=settings.kafka_ca_file)
+    except OSError as error:
+        raise SettingsError(
+            f"Cannot read QUOTEWIRE_KAFKA_CA_FILE ({error.strerror}). Name a PEM file."
+        ) from None
+    if settings.kafka_certificate_file:
+        # Never None, or OpenSSL would ask on the terminal.
+        secret = settings.kafka_key_password
+        password = secret.get_secret_value() if secret else ""
+        try:
+            context.load_cert_chain(
+                settings.kafka_certificate_file, settings.kafka_key_file, password
+            )
+        except OSError as error:
+            raise SettingsError(
+                f"Cannot read the client certificate ({error.strerror}). Check "
+                "QUOTEWIRE_KAFKA_CERTIFICATE_FILE, _KEY_FILE and _KEY_PASSWORD."
+            ) from None
+    return context
+
+
+async def diagnose(settings: KafkaSettings) -> QuotewireError:
+    """Why connecting failed. aiokafka only logs that, so this connects once more to see."""
+    host, port, _ = collect_hosts(settings.kafka.split(","), randomize=False)[0]
+    where = f"Kafka at {settings.kafka}"
+    try:
+        connection = await create_conn(host, port, **_connection_arguments(settings))
+    except errors.SaslAuthenticationFailed:
+        return SettingsError(
+            f"{where} refused the user name or password. "
+            "Check QUOTEWIRE_KAFKA_USERNAME and QUOTEWIRE_KAFKA_PASSWORD."
+        )
+    except (errors.UnsupportedSaslMechanismError, errors.IllegalSaslStateError):
+        return SettingsError(
+            f"{where} does not offer {settings.kafka_sasl_mechanism}. "
+            "Check QUOTEWIRE_KAFKA_SASL_MECHANISM and the port."
+        )
+    except ssl.SSLCertVerificationError as error:
+        return SettingsError(
+            f"The certificate of {where} is not trusted ({error.verify_message.rstrip('.')}). "
+            "Check the host name, and set QUOTEWIRE_KAFKA_CA_FILE to its authority's certificate."
+        )
+    except (ssl.SSLError, ConnectionResetError, errors.KafkaError):
+        pass
+    except OSError as error:
+        cause = "connection refused" if isinstance(error, ConnectionRefusedError) else error
+        return OutageError(
+            f"Cannot reach {where} ({str(cause) or 'no answer'}). "
+            "Start it (`make kafka` runs a local one), or correct QUOTEWIRE_KAFKA."
+        )
+    else:
+        connection.close()
+    return OutageError(
+        f"{where} broke off the connection. Check that QUOTEWIRE_KAFKA_TLS, the client "
+        "certificate and QUOTEWIRE_KAFKA_SASL_MECHANISM are what this port expects."
+    )
+
+
+def outage(settings: KafkaSettings, error: Exception) -> OutageError:
+    """Only an error's kind is told: its text may quote a request."""
+    kind = type(error).__name__
+    if isinstance(error, errors.UnsupportedCodecError):
+        remedy = "Install aiokafka with its lz4, snappy and zstd extras."
+    elif "Authorization" in kind:
+        remedy = "Give this user access to Quotewire's topics and groups."
+    elif isinstance(error, errors.InvalidSessionTimeoutError):
+        remedy = "Set QUOTEWIRE_KAFKA_SESSION_TIMEOUT_SECONDS within the broker's limits."
+    else:
+        remedy = "Check the brokers, their advertised addresses and the topics."
+    return OutageError(f"Kafka at {settings.kafka} is not usable ({kind}). {remedy}")

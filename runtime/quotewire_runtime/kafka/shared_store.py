@@ -1,0 +1,89 @@
+"""Proof that this process sees the store that the others on its topics see.
+
+The store holds a random identity, and the first worker tells Kafka which one that is.
+"""
+
+import uuid
+from typing import Literal
+
+from pydantic import ValidationError
+
+from quotewire_runtime.kafka.client import KafkaClient
+from quotewire_runtime.kafka.layout import STORE_TOPIC
+from quotewire_runtime.runs import read_stored
+from quotewire_runtime.store import Store
+from quotewire_runtime.wire import Outgoing
+from quotewire_schemas.base import Frozen
+from quotewire_schemas.errors import OutageError, SettingsError
+
+IDENTITY_KEY = "identity"
+
+
+class StoreIdentity(Frozen):
+    format: Literal["store-identity.v1"] = "store-identity.v1"
+    id: str
+
+
+class StoreClaim(Frozen):
+    """The first claim on the topic stands until one comes that replaces it."""
+
+    format: Literal["store-claim.v1"] = "store-claim.v1"
+    id: str
+    name: str
+    replaces: bool = False
+
+
+async def join_shared_store(client: KafkaClient, *, adopt: bool = False) -> str:
+    """Give the store's identity, or raise SettingsError if the topics belong to another."""
+    store = client.store
+    new = StoreIdentity(id=uuid.uuid4().hex).model_dump_json().encode()
+    own = read_stored(StoreIdentity, await store.keep(IDENTITY_KEY, new), IDENTITY_KEY).id
+    # An identity that is already there proves reading only.
+    await store.put_if_absent(probe := f"deliveries/probe-{uuid.uuid4().hex}", new)
+    await store.delete(probe)
+    standing = await _standing_claim(client)
+    if standing is None or (adopt and standing.id != own):
+        claim = StoreClaim(id=own, name=store.name, replaces=adopt).model_dump_json().encode()
+        await client.publish([Outgoing(STORE_TOPIC, "store", claim, {})])
+    await require_shared_store(client)
+    return own
+
+
+async def require_shared_store(client: KafkaClient) -> None:
+    """Raise SettingsError if the workers use another store. Writes nothing."""
+    standing = await _standing_claim(client)
+    if standing is not None and standing.id != await _identity(client.store):
+        raise SettingsError(
+            f"The store {client.store.name} is not the one that the workers on these topics "
+            f"share (they knew it as {standing.name}). Correct QUOTEWIRE_STORE, or, to change "
+            "stores on purpose, start one worker with `quotewire serve SERVICE --adopt-store`."
+        )
+
+
+async def require_same_store(store: Store, identity: str) -> None:
+    """A volume that is no longer mounted looks like an empty store rather than a broken one."""
+    if await _identity(store) != identity:
+        raise OutageError(
+            f"The store {store.name} no longer holds what it held when this worker started. "
+            "Mount or restore it."
+        )
+
+
+async def _identity(store: Store) -> str | None:
+    try:
+        return StoreIdentity.model_validate_json(await store.get(IDENTITY_KEY) or b"").id
+    except ValidationError:
+        return None
+
+
+async def _standing_claim(client: KafkaClient) -> StoreClaim | None:
+    standing = None
+    async with client.read(STORE_TOPIC) as records:
+        async for record in records:
+            try:
+                claim = StoreClaim.model_validate_json(record.value or b"")
+            except ValidationError:
+                continue
+            if standing is None or claim.replaces:
+                standing = claim
+    return standing
