@@ -93,14 +93,14 @@ class Setup:
 
     def stage(self, name: ServiceName) -> Stage:
         limit = self.store_settings.max_message_bytes
-        return Stage(self._service(name), self.store, max_message_bytes=limit)
+        return Stage(self.service(name), self.store, max_message_bytes=limit)
 
     async def pack(self, message: Message) -> Outgoing:
         """A message of the command line's own, ready to publish."""
         limit = self.store_settings.max_message_bytes
         return await pack(message, sender="cli", store=self.store, max_bytes=limit)
 
-    def _service(self, name: ServiceName) -> Service:
+    def service(self, name: ServiceName) -> Service:
         store, catalog, models = self.store, self.catalog, self.models
         if name == "ingest":
             from quotewire_ingest.service import ingest

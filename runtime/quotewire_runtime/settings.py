@@ -1,7 +1,9 @@
 """The base of all settings: flags first, then the environment, then `.env`."""
 
+import os
 from typing import Any, Self
 
+from dotenv import dotenv_values
 from pydantic import ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
@@ -33,3 +35,17 @@ class EnvSettings(BaseSettings):
             raise SettingsError(f"{variable}: {problem['msg']}.") from None
         except UnicodeDecodeError:
             raise SettingsError(".env is not UTF-8. Save it again as UTF-8.") from None
+
+
+def given_variables(prefix: str) -> dict[str, str]:
+    """What the environment and `.env` set under this prefix, whether or not anything reads it."""
+    try:
+        layers = (dotenv_values(".env", encoding="utf-8-sig"), os.environ)
+    except UnicodeDecodeError:
+        raise SettingsError(".env is not UTF-8. Save it again as UTF-8.") from None
+    return {
+        name.upper(): value
+        for layer in layers
+        for name, value in layer.items()
+        if value and name.upper().startswith(prefix)
+    }

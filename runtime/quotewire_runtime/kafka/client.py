@@ -128,6 +128,11 @@ class KafkaClient:
                 ]
                 return dict(await self._inspector.end_offsets(partitions))
 
+    async def existing_topics(self) -> set[str]:
+        """With their prefix. Unlike asking by name, this never makes a broker create one."""
+        with self._as_outage():
+            return set(await self._admin.list_topics())
+
     async def group_status(self, service: ServiceName) -> GroupStatus:
         group = self.settings.group(service)
         ends = await self.end_offsets([topic.name for topic in inputs_of(service)])

@@ -26,8 +26,7 @@ _SIZES_FILE = "sizes.json"
 
 def converted_encoder(settings: LocalSettings, weights: Weights, checksum: str) -> Path:
     """The folder of the encoder as adapted by `weights`, whose file has this checksum."""
-    name = f"{_FORMAT_VERSION}-{checksum}{_folder_stamp(settings.encoder)}"
-    folder = settings.cache_dir.expanduser() / name
+    folder = _folder(settings, checksum)
     # Looked at before locking, so that a cache which was filled beforehand may be read-only.
     if _is_whole(folder):
         return folder
@@ -42,6 +41,16 @@ def converted_encoder(settings: LocalSettings, weights: Weights, checksum: str) 
             "Make room there, or set QUOTEWIRE_CACHE_DIR to a folder that can be written."
         ) from error
     return folder
+
+
+def is_converted(settings: LocalSettings, checksum: str) -> bool:
+    """Downloads nothing. Raises SettingsError for a folder that lacks the encoder's files."""
+    return _is_whole(_folder(settings, checksum))
+
+
+def _folder(settings: LocalSettings, checksum: str) -> Path:
+    name = f"{_FORMAT_VERSION}-{checksum}{_folder_stamp(settings.encoder)}"
+    return settings.cache_dir.expanduser() / name
 
 
 def _folder_stamp(encoder: str) -> str:
