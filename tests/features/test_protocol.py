@@ -147,6 +147,14 @@ def test_an_excerpt_that_the_reviewer_invents_never_reaches_the_result(model):
     assert manual.INVENTED not in judged(model)
 
 
+def test_the_adjudicator_sees_what_was_set_aside_in_favour_of_a_disputed_item(model):
+    merged = [verdict("i8", "rejected"), verdict("i9", "duplicate", duplicate_of="i8")]
+    with_reviewer(model, lambda request, reply: {"verdicts": merged})
+    run()
+    [case] = (r.case for r in model.asked("RulingReply") if "duplicates" in r.case)
+    assert [item["attributes"]["statement"] for item in case["duplicates"]] == [manual.BORROW_AGAIN]
+
+
 def test_an_unknown_id_is_recorded_and_changes_nothing(model):
     strangers = [verdict("i999", "rejected"), verdict("i1", "rejected")]
     with_reviewer(model, lambda request, reply: {"verdicts": strangers + reply["verdicts"]})

@@ -1,6 +1,6 @@
 """The adjudicator's model rules on one disputed or audited item."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _MARGIN_CHARS = 1500
 _LEAST_MARGIN_CHARS = 100
 _CHARS_A_TOKEN = 2
+_MOST_DUPLICATES = 5
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,11 @@ class _Case:
 
 
 async def judge(
-    item: CheckedItem, texts: Mapping[str, str], session: "Session", profile: Profile
+    item: CheckedItem,
+    duplicates: Sequence[CheckedItem],
+    texts: Mapping[str, str],
+    session: "Session",
+    profile: Profile,
 ) -> RuledItem:
     proposed = item.review.correction if item.review else None
 
@@ -44,7 +49,10 @@ async def judge(
     async def ask(case: _Case, can_split: bool) -> Any:
         shown = _passages(item, texts, case.margin_chars)
         passages = [{"source": s.source, "text": texts[s.source][s.start : s.end]} for s in shown]
-        prompt = adjudication_prompt(profile, passages, _describe(item, texts, shown))
+        described = _describe(item, texts, shown)
+        if others := [d for d in duplicates if d.attributes != item.attributes][:_MOST_DUPLICATES]:
+            described["duplicates"] = [show_item(other, texts, shown) for other in others]
+        prompt = adjudication_prompt(profile, passages, described)
         return await session.ask(prompt, place=(item.id,), can_split=can_split, check=lacks_wording)
 
     room = session.room_tokens(adjudication_prompt(profile, [], {}))

@@ -1,5 +1,6 @@
 """The adjudicate service."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -37,8 +38,13 @@ async def adjudicate(
     used, warnings = message.models, message.warnings
     if disputed := [item for item in message.items if rulings[item.id] is None]:
         texts = {source.name: source.text for source in message.sources}
+        duplicates = defaultdict(list)
+        for item in message.items:
+            duplicates[item.review.duplicate_of if item.review else None].append(item)
         with models.session("adjudicator", message.run_id, store) as session:
-            judged = await finish_all(judge(item, texts, session, profile) for item in disputed)
+            judged = await finish_all(
+                judge(item, duplicates[item.id], texts, session, profile) for item in disputed
+            )
         rulings |= {item.id: item for item in judged}
         used, warnings = [*used, session.use()], [*warnings, *sorted(session.warnings)]
     provenance = Provenance(
