@@ -42,6 +42,10 @@ async def judge(
 ) -> RuledItem:
     proposed = item.review.correction if item.review else None
 
+    by_identity = {profile.identity(other): other for other in duplicates}
+    by_identity.pop(profile.identity(item), None)
+    others = list(by_identity.values())[:_MOST_DUPLICATES]
+
     def lacks_wording(reply: Any) -> str | None:
         is_empty = reply.verdict == "corrected" and not (reply.wording or proposed)
         return 'the verdict "corrected" needs a wording' if is_empty else None
@@ -50,7 +54,7 @@ async def judge(
         shown = _passages(item, texts, case.margin_chars)
         passages = [{"source": s.source, "text": texts[s.source][s.start : s.end]} for s in shown]
         described = _describe(item, texts, shown)
-        if others := [d for d in duplicates if d.attributes != item.attributes][:_MOST_DUPLICATES]:
+        if others:
             described["duplicates"] = [show_item(other, texts, shown) for other in others]
         prompt = adjudication_prompt(profile, passages, described)
         return await session.ask(prompt, place=(item.id,), can_split=can_split, check=lacks_wording)
