@@ -1,0 +1,1 @@
+"""What `quotewire doctor` looks at."""
