@@ -7,6 +7,7 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
 import openai
+from aiohttp import ConnectionTimeoutError
 from aiolimiter import AsyncLimiter
 from pydantic import BaseModel, Field, ValidationError
 
@@ -119,10 +120,10 @@ class Endpoint:
                     log.info("adapted to server", model=request["model"], gave_up=given_up)
                     continue
                 raise self._sort(error, complaint, backoff_seconds) from None
-            except (openai.APITimeoutError, TimeoutError):
-                problem = f"no reply within {timeout_seconds:g} s"
-                raise ServerError(problem, code="model_timeout", passing=True) from None
-            except (openai.APIConnectionError, OSError):
+            except (openai.APIConnectionError, OSError) as error:
+                if _is_slow_reply(error):
+                    problem = f"no reply within {timeout_seconds:g} s"
+                    raise ServerError(problem, code="model_timeout", passing=True) from None
                 problem = "the connection failed"
                 raise ServerError(problem, code="model_unreachable", passing=True) from None
             except (ValidationError, ValueError):
@@ -159,6 +160,13 @@ class Endpoint:
             code="rate_limited" if status == 429 else "model_error",
             passing=status in (408, 409, 429) or status >= 500,
         )
+
+
+def _is_slow_reply(error: BaseException | None) -> bool:
+    """The library calls a refused or broken connection a timeout too, so its causes must tell."""
+    while error is not None and not isinstance(error, OSError):
+        error = error.__cause__
+    return isinstance(error, TimeoutError) and not isinstance(error, ConnectionTimeoutError)
 
 
 def _message_of(error: openai.APIStatusError) -> str:
