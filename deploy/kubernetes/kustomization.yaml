@@ -1,0 +1,46 @@
+# The four services. Kafka, the bucket, KEDA and the secrets are yours: see docs/operating.md.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: quotewire
+
+images:
+  - name: quotewire
+    newName: registry.example.com/quotewire
+    newTag: 1.0.0
+
+configMapGenerator:
+  - name: quotewire
+    literals:
+      - QUOTEWIRE_KAFKA=kafka.kafka.svc:9092
+      - QUOTEWIRE_STORE=s3://quotewire
+      # No service can use more replicas than this. Keep maxReplicaCount in scaling.yaml in step.
+      - QUOTEWIRE_KAFKA_PARTITIONS=12
+      # Keep terminationGracePeriodSeconds in pod.yaml a minute above it.
+      - QUOTEWIRE_DRAIN_SECONDS=60
+
+resources:
+  - workers.yaml
+  - scaling.yaml
+
+# For a broker with TLS and SASL:
+#components: [kafka-login]
+
+patches:
+  - path: pod.yaml
+    target:
+      kind: Deployment
+
+replacements:
+  - source:
+      kind: ConfigMap
+      fieldPath: data.QUOTEWIRE_KAFKA
+    targets:
+      - select:
+          kind: ScaledObject
+        fieldPaths:
+          - spec.triggers.*.metadata.bootstrapServers
+
+labels:
+  - pairs:
+      app.kubernetes.io/name: quotewire
+    includeSelectors: true
