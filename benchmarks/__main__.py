@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-NAMES = ("quotes", "pipeline", "kafka", "ingest", "local_engine")
+NAMES = ("quotes", "pipeline", "kafka", "capacity", "ingest", "local_engine")
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"There is no benchmark {min(unknown)!r}. Choose from: {', '.join(NAMES)}.")

@@ -114,4 +114,4 @@ def _absent_folder(location: str) -> Path | None:
     if "://" in location:
         return None
     folder = Path(location).expanduser().resolve()
-    return None if folder.exists() else folder
+    return None if folder.is_dir() else folder
