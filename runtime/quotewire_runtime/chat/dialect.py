@@ -8,14 +8,45 @@ from quotewire_schemas.base import JsonObject
 _CONTEXT = re.compile(
     r"context[ _](length|size|window)|exceed_context|maximum context|max_model_len"
     r"|(prompt|input) is too long|too many (input )?tokens|reduce the length"
+    # vLLM. It takes the room for a reply to be what the prompt leaves, which can be below zero.
+    r"|maximum model length|max_tokens must be at least 1, got (-|0)"
 )
 _REPLY_CAP = re.compile(r"max_(completion_)?tokens|in the completion|output tokens")
 _FORMAT = re.compile(r"json_schema|json_object|response_format|structured output|grammar")
+_ONE_SCHEMA = re.compile(
+    r"invalid schema|schema contains features|schema conversion failed|failed to parse grammar"
+)
+_REPLY_CUT = re.compile(r"max_tokens or model output limit was reached")
+_REPLY_UNREADABLE = re.compile(
+    r"failed to parse input at pos|output that does not match the expected"
+)
 _SAMPLING = ("temperature", "top_p", "seed")
+# No server's context is smaller than this, so a low count for a shorter prompt means nothing.
+_SHORTEST_CUT_PROMPT_WORDS = 1000
 
 
 def is_about_context(complaint: str) -> bool:
     return bool(_CONTEXT.search(complaint.lower()))
+
+
+def was_prompt_cut(prompt: str, counted_tokens: int | None) -> bool:
+    """Ollama cuts a prompt to its context size, and only its count of tokens tells."""
+    words = len(prompt.split())
+    if not counted_tokens or words <= _SHORTEST_CUT_PROMPT_WORDS:
+        return False
+    # A count that fills a usual context size is a sign in itself, so a smaller shortfall will do.
+    fills_a_context = counted_tokens % 2048 in (0, 2047)
+    return counted_tokens < (1.2 if fills_a_context else 0.9) * words
+
+
+def finish_reason_in(complaint: str) -> str | None:
+    """Some errors are not about the request: the model did answer, and its reply is withheld.
+
+    Nothing may be learnt from them, since they can quote the model and so name anything.
+    """
+    if _REPLY_UNREADABLE.search(complaint.lower()):
+        return "stop"
+    return "length" if _REPLY_CUT.search(complaint.lower()) else None
 
 
 @dataclass
@@ -24,14 +55,18 @@ class Dialect:
     """Names for the cap on reply tokens that the server has not refused, best first."""
     formats: list[str] = field(default_factory=lambda: ["json_schema", "json_object"])
     refused: set[str] = field(default_factory=set)
+    refused_schemas: list[JsonObject] = field(default_factory=list)
+    """One profile's schema that the server cannot take must not cost the others theirs."""
 
     def adapt(self, request: JsonObject) -> JsonObject:
         body = {name: value for name, value in request.items() if name not in self.refused}
         cap, strict = body.pop("max_tokens"), body.pop("response_format", None)
         if self.reply_caps:
             body[self.reply_caps[0]] = cap
-        if strict and self.formats:
-            is_strict = self.formats[0] == "json_schema"
+        is_refused = strict in self.refused_schemas
+        formats = [name for name in self.formats if name != "json_schema" or not is_refused]
+        if strict and formats:
+            is_strict = formats[0] == "json_schema"
             body["response_format"] = strict if is_strict else {"type": "json_object"}
         return body
 
@@ -41,6 +76,11 @@ class Dialect:
         Judged by what was sent, since other calls may have learnt the same in the meantime.
         """
         complaint = complaint.lower()
+        # First, because such a complaint names fields, and a field may be called `temperature`.
+        if "json_schema" in sent.get("response_format", {}) and _ONE_SCHEMA.search(complaint):
+            if sent["response_format"] not in self.refused_schemas:
+                self.refused_schemas.append(sent["response_format"])
+            return f"the schema {sent['response_format']['json_schema']['name']}"
         cap = next((name for name in ("max_tokens", "max_completion_tokens") if name in sent), None)
         if cap and _REPLY_CAP.search(complaint):
             # A cap beyond the server's context is too large under any name.

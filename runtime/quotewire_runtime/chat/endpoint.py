@@ -10,8 +10,9 @@ import openai
 from aiohttp import ConnectionTimeoutError
 from aiolimiter import AsyncLimiter
 from pydantic import BaseModel, Field, ValidationError
+from pydantic_core import to_json
 
-from quotewire_runtime.chat.dialect import Dialect, is_about_context
+from quotewire_runtime.chat.dialect import Dialect, finish_reason_in, is_about_context
 from quotewire_runtime.chat.replies import PROMPT_REFUSED, TooLargeError
 from quotewire_runtime.chat.settings import OPENAI_URL, RoleSettings
 from quotewire_runtime.logs import log
@@ -103,17 +104,19 @@ class Endpoint:
         while True:
             body = self._dialect.adapt(request)
             try:
-                # Not chat.completions.create: walking its typed parameters doubles the CPU cost.
+                # Ready bytes: the library's own walks over the parameters double the CPU cost.
                 async with asyncio.timeout(timeout_seconds):
                     text = await self._client.post(
                         "/chat/completions",
-                        body=body,
+                        content=to_json(body),
                         cast_to=str,
                         options={"timeout": openai.Timeout(timeout_seconds, connect=10)},
                     )
                 return Completion.model_validate(parse_json(text))
             except openai.APIStatusError as error:
                 complaint = error.response.text
+                if reason := finish_reason_in(complaint):
+                    return Completion(choices=[_Choice(message=_Said(), finish_reason=reason)])
                 if error.status_code in (400, 422, 500, 501) and (
                     given_up := self._dialect.learn(body, _message_of(error))
                 ):

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from quotewire_runtime.chat import replies, requests
+from quotewire_runtime.chat.dialect import was_prompt_cut
 from quotewire_runtime.chat.endpoint import Completion, ServerError, Usage
 from quotewire_runtime.chat.journal import Call, Journal, JournalEntry
 from quotewire_runtime.chat.replies import Answer, BadReplyError, TooLargeError
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
 _MAX_BAD_REPLIES = 3
 _LONGEST_BACKOFF_SECONDS = 30
 _LEAST_ROOM_TOKENS = 100
-# No server's context is smaller than this, so a low count for a shorter prompt means nothing.
-_SHORTEST_CUT_PROMPT_WORDS = 1000
 
 
 class Session:
@@ -163,8 +162,7 @@ class Session:
                 raise
             call = self._count(completion, estimate)
         calls.append(call)
-        words = len(sent.split())
-        if words > _SHORTEST_CUT_PROMPT_WORDS and 0 < (call.prompt_tokens or 0) < 0.9 * words:
+        if was_prompt_cut(sent, call.prompt_tokens):
             raise TooLargeError(replies.PROMPT_CUT)
         return self._content(completion)
 

@@ -21,7 +21,9 @@ DEFAULT_MODELS: dict[ModelRole, str] = {
 NO_MODEL = (
     "This needs a chat model for the {role}, and none is configured. Either set OPENAI_API_KEY, "
     "or start a local server (say `ollama pull qwen2.5:14b-instruct`) and set "
-    "OPENAI_BASE_URL=http://localhost:11434/v1 and QUOTEWIRE_MODEL=qwen2.5:14b-instruct."
+    "OPENAI_BASE_URL=http://localhost:11434/v1 and QUOTEWIRE_MODEL=qwen2.5:14b-instruct. "
+    "Ollama's default context is small: start it with OLLAMA_CONTEXT_LENGTH=32768, and set "
+    "QUOTEWIRE_CONTEXT_TOKENS to the same."
 )
 
 
