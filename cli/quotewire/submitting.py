@@ -13,7 +13,7 @@ from quotewire_ingest.inputs import PassedOver, Unreadable
 from quotewire_runtime.kafka.client import KafkaClient
 from quotewire_runtime.kafka.shared_store import require_shared_store
 from quotewire_runtime.wire import Incoming, Outgoing, unpack
-from quotewire_schemas.errors import RunError, SettingsError
+from quotewire_schemas.errors import OutageError, RunError, SettingsError
 from quotewire_schemas.messages import DeadLetter, DocumentCompleted
 from quotewire_schemas.topics import SERVICES, dead_letter_topic
 
@@ -65,7 +65,13 @@ async def submit_job(
 
 
 async def submit_and_wait(
-    job: Job, setup: Setup, client: KafkaClient, listener: Listener, *, ignore: Sequence[Path] = ()
+    job: Job,
+    setup: Setup,
+    client: KafkaClient,
+    listener: Listener,
+    *,
+    ignore: Sequence[Path] = (),
+    seconds: float | None = None,
 ) -> None:
     waiting = _Waiting(client, listener)
     topics = ["document.completed", *map(dead_letter_topic, SERVICES)]
@@ -81,7 +87,13 @@ async def submit_and_wait(
                 not_read=listener.not_read,
                 ignore=ignore,
             )
-            await waiting.until_empty()
+            try:
+                await asyncio.wait_for(waiting.until_empty(), seconds)
+            except TimeoutError:
+                raise OutageError(
+                    f"Stopped waiting after {seconds:g} s. The runs go on: see "
+                    "`quotewire status`, and repeat this command to collect them."
+                ) from None
 
         tasks = [asyncio.create_task(send_then_wait()), asyncio.create_task(waiting.read(records))]
         try:

@@ -139,11 +139,13 @@ class Broker:
     def _write_settings(self) -> str:
         controller = f"{HOST}:{free_port()}"
         listeners = ",".join(f"{name}://{HOST}:{port}" for name, port in self._listeners.items())
+        protocols = ",".join(f"{name}:{name}" for name in self._listeners)
         properties = {
             "process.roles": "broker,controller",
             "node.id": 1,
             "controller.quorum.voters": f"1@{controller}",
             "controller.listener.names": "CONTROLLER",
+            "listener.security.protocol.map": f"{protocols},CONTROLLER:PLAINTEXT",
             "inter.broker.listener.name": "PLAINTEXT",
             "listeners": f"{listeners},CONTROLLER://{controller}",
             "advertised.listeners": listeners,

@@ -18,7 +18,7 @@ from quotewire.wiring import Setup
 from quotewire_runtime.kafka.client import KafkaClient
 from quotewire_runtime.kafka.settings import KafkaSettings
 from quotewire_runtime.logs import configure_logs
-from quotewire_schemas.errors import OutageError, SettingsError
+from quotewire_schemas.errors import SettingsError
 
 
 @click.command("submit")
@@ -29,7 +29,7 @@ from quotewire_schemas.errors import OutageError, SettingsError
     "--timeout",
     type=click.FloatRange(0, min_open=True),
     metavar="SECONDS",
-    help="Stop waiting after this long. The runs go on.",
+    help="Stop waiting this long after sending. The runs go on.",
 )
 @click.pass_context
 def command(
@@ -84,12 +84,8 @@ async def _submit_and_wait(
     async with setup, client:
         try:
             with progress_bar(job) as summary.on_input_done:
-                async with asyncio.timeout(seconds):
-                    await submit_and_wait(job, setup, client, summary, ignore=[output_dir])
-        except TimeoutError:
-            raise OutageError(
-                f"Stopped waiting after {seconds:g} s. The runs go on: see `quotewire status`, "
-                "and repeat this command to collect them."
-            ) from None
+                await submit_and_wait(
+                    job, setup, client, summary, ignore=[output_dir], seconds=seconds
+                )
         finally:
             summary.finish()

@@ -19,6 +19,12 @@ def silence_client_logs() -> None:
     logger = logging.getLogger("aiokafka")
     logger.handlers = [logging.NullHandler()]
     logger.propagate = False
+    logging.getLogger("asyncio").addFilter(_is_not_the_clients)
+
+
+def _is_not_the_clients(record: logging.LogRecord) -> bool:
+    """A request that we have stopped waiting for may still fail, with nobody to tell."""
+    return not (record.exc_info and isinstance(record.exc_info[1], errors.KafkaError))
 
 
 def client_arguments(settings: KafkaSettings) -> dict[str, Any]:

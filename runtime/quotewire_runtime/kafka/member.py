@@ -119,6 +119,8 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
 
     async def on_partitions_assigned(self, assigned: set[TopicPartition]) -> None:
         consumer, lanes = self._subscription.consumer, self.scheduler.lanes
+        # Ask the consumer in use: one that we have left may still be calling.
+        assigned = consumer.assignment()
         for partition in set(lanes) - assigned:
             self.scheduler.drop(partition)
         for partition, lane in lanes.items():
@@ -148,6 +150,11 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
         for partition, records in fetched.items():
             end = consumer.highwater(partition) or records[-1].offset + 1
             self.scheduler.add(partition, [as_incoming(record) for record in records], end=end)
+        for partition, lane in list(self.scheduler.lanes.items()):
+            if self._is_settled:
+                # Transactions end in markers, which take an offset and would show as lag for good.
+                position = await consumer.position(partition)
+                lane.next_offset = max(lane.next_offset, position)
         self.scheduler.fill()
         # A poll that finds records ready does not wait, and must not starve their handlers.
         await asyncio.sleep(0)
