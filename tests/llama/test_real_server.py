@@ -97,7 +97,7 @@ def test_the_record_has_the_servers_token_counts_and_a_repeat_costs_no_call(serv
 def test_the_roles_schema_is_obeyed_as_sent_and_replies_that_are_all_cut_fail_the_run(serve):
     tap = serve(context_tokens=2048)
     # The keys of a reply alone take more tokens than this.
-    done, record = run(rota(12), profile="roles", QUOTEWIRE_MAX_REPLY_TOKENS="16")
+    done, record = run(rota(12), profile="roles", QUOTEWIRE_MAX_REPLY_TOKENS="24")
     whole, *parts = tap.exchanges
     assert parts
     assert all(len(part.request.document) < len(whole.request.document) for part in parts)
@@ -108,7 +108,7 @@ def test_the_roles_schema_is_obeyed_as_sent_and_replies_that_are_all_cut_fail_th
     assert (done.exit_code, record["status"], record["result"]) == (1, "failed", None)
     assert record["error"]["code"] == "reply_truncated"
     assert re.search(r"characters \d+-\d+ of team.txt", done.stderr)
-    assert record["provenance"]["models"][0]["completion_tokens"] == 16 * len(tap.exchanges)
+    assert record["provenance"]["models"][0]["completion_tokens"] == 24 * len(tap.exchanges)
     assert not Path("output/team.roles.json").exists()
 
 
