@@ -24,6 +24,14 @@ ROOT = Path(__file__).parents[2]
 PATIENCE_SECONDS = 120
 
 
+def forget_own_settings():
+    """No test may reach a developer's own provider, broker or store."""
+    kept = ("QUOTEWIRE_TEST_", "QUOTEWIRE_ENCODER")
+    for name in list(os.environ):
+        if name.startswith(("QUOTEWIRE_", "OPENAI_", "OTEL_")) and not name.startswith(kept):
+            del os.environ[name]
+
+
 def wait_until(condition, what, seconds=PATIENCE_SECONDS):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
