@@ -7,6 +7,7 @@ from typing import Any
 from aiokafka import errors
 from aiokafka.conn import collect_hosts, create_conn
 
+from quotewire_runtime.kafka.assignment import SteadyAssignor
 from quotewire_runtime.kafka.settings import KafkaSettings
 from quotewire_schemas.errors import OutageError, QuotewireError, SettingsError
 
@@ -59,6 +60,7 @@ def consumer_arguments(settings: KafkaSettings) -> dict[str, Any]:
 def member_arguments(settings: KafkaSettings) -> dict[str, Any]:
     session_ms = int(settings.kafka_session_timeout_seconds * 1000)
     return consumer_arguments(settings) | {
+        "partition_assignment_strategy": (SteadyAssignor(),),
         "session_timeout_ms": session_ms,
         # Heartbeats are also how a member learns of a rebalance.
         "heartbeat_interval_ms": min(1000, session_ms // 4),
