@@ -1,5 +1,6 @@
 """One service as both transports see it: a record in, the records to publish out."""
 
+import asyncio
 import traceback
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,8 @@ from quotewire_schemas.messages import (
     ServiceName,
 )
 from quotewire_schemas.topics import inputs_of
+
+_RECORDS_A_TURN = 500
 
 
 @dataclass(frozen=True)
@@ -170,10 +173,12 @@ class Stage:
         return await self._pack([letter, failures.unreadable_run(known, letter)])
 
     async def _pack(self, messages: Sequence[Message]) -> list[Outgoing]:
-        return [
-            await pack(m, sender=self.name, store=self.store, max_bytes=self._max_message_bytes)
-            for m in messages
-        ]
+        records, limit = [], self._max_message_bytes
+        for message in messages:
+            records.append(await pack(message, sender=self.name, store=self.store, max_bytes=limit))
+            if len(records) % _RECORDS_A_TURN == 0:
+                await asyncio.sleep(0)
+        return records
 
     def _failure(self, error: Exception) -> Failure:
         if not isinstance(error, RunError):

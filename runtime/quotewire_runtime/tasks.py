@@ -10,6 +10,8 @@ T = TypeVar("T")
 
 # Up to here, text work is over in a few milliseconds and a thread would only add to it.
 _QUICK_CHARACTERS = 20_000
+_MOST_AT_ONCE = 256
+_STARTS_A_TURN = 16
 
 
 async def finish_all(work: Iterable[Awaitable[T]]) -> list[T]:
@@ -25,6 +27,34 @@ async def finish_all(work: Iterable[Awaitable[T]]) -> list[T]:
     if failures:
         raise next((error for error in failures if isinstance(error, OutageError)), failures[0])
     return [result for result in results if not isinstance(result, BaseException)]
+
+
+async def work_through(work: Iterable[Awaitable[T]]) -> list[T]:
+    """Like finish_all, for a generator of any length: a few start at a time, none after a failure.
+
+    So a long document neither holds all its prompts at once nor goes on paying once it has failed.
+    """
+    tasks: list[asyncio.Future[T]] = []
+    slots, failed = asyncio.Semaphore(_MOST_AT_ONCE), asyncio.Event()
+
+    def on_done(task: asyncio.Future[T]) -> None:
+        if task.cancelled() or task.exception():
+            failed.set()
+        slots.release()
+
+    try:
+        for step in work:
+            tasks.append(asyncio.ensure_future(step))
+            tasks[-1].add_done_callback(on_done)
+            if len(tasks) % _STARTS_A_TURN == 0:
+                await asyncio.sleep(0)
+            await slots.acquire()
+            if failed.is_set():
+                break
+        return await finish_all(tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
 
 
 async def compute(work: Callable[[], T], *, characters: int) -> T:

@@ -26,13 +26,14 @@ def plain_name(name: str) -> str:
 
 
 def merge_readings(readings: Sequence[Reading]) -> Reading:
-    roles: list[_Role] = []
+    cast = _Cast()
     local_ids: list[dict[str, str]] = [{} for _ in readings]
     for index, reading in enumerate(readings):
         for item in reading.items:
             if item.kind == "role":
-                role = _place(item, index, roles)
+                role = cast.place(item, index)
                 local_ids[index].setdefault(snake_case(item.attributes["id"]), role.id)
+    roles = cast.roles.values()
     # A window may name a role that only another window describes.
     any_ids = {plain_name(m.attributes["name"]): r.id for r in roles for m in r.mentions}
     any_ids |= {own: merged for ids in reversed(local_ids) for own, merged in ids.items()}
@@ -57,26 +58,45 @@ def merge_readings(readings: Sequence[Reading]) -> Reading:
     return Reading(items, _findings(readings))
 
 
-def _place(item: Item, reading: int, roles: list[_Role]) -> _Role:
-    name = plain_name(item.attributes["name"])
-    same_name = (r for r in roles for m in r.mentions if plain_name(m.attributes["name"]) == name)
-    # One reply tells its own roles apart, so only other replies' roles can be another name for it.
-    alike = (r for r in roles if reading not in r.readings and _is_alias(item, r.mentions[0]))
-    role = next(same_name, None) or next(alike, None)
-    if role is None:
-        role = _Role(unused(snake_case(item.attributes["id"]), {r.id for r in roles}))
-        roles.append(role)
-    role.mentions.append(item)
-    role.readings.add(reading)
-    return role
+class _Cast:
+    """The roles so far, indexed by all that could make a new mention one of them."""
+
+    def __init__(self) -> None:
+        self.roles: dict[str, _Role] = {}
+        self._by_name: dict[str, _Role] = {}
+        self._by_clue: dict[str, list[_Role]] = {}
+
+    def place(self, item: Item, reading: int) -> _Role:
+        name, own_id = plain_name(item.attributes["name"]), snake_case(item.attributes["id"])
+        clues = [own_id, *sorted(_names(item))]
+        # One reply tells its own roles apart, so only other replies' can be another name for it.
+        alike = (
+            role
+            for clue in clues
+            for role in self._by_clue.get(clue, ())
+            if reading not in role.readings and _is_alias(item, role.mentions[0])
+        )
+        role = self._by_name.get(name) or next(alike, None)
+        if role is None:
+            role = _Role(unused(own_id, self.roles))
+            self.roles[role.id] = role
+            for clue in clues:
+                self._by_clue.setdefault(clue, []).append(role)
+        self._by_name[name] = role
+        role.mentions.append(item)
+        role.readings.add(reading)
+        return role
+
+
+def _names(item: Item) -> set[str]:
+    return {plain_name(n) for n in re.split(r"/|\bor\b", item.attributes["name"]) if n.strip()}
 
 
 def _is_alias(one: Item, other: Item) -> bool:
     names = [item.attributes["name"] for item in (one, other)]
-    first, second = ({plain_name(n) for n in re.split(r"/|\bor\b", x) if n.strip()} for x in names)
     fewer, more = sorted((set(plain_name(name).split("_")) for name in names), key=len)
     same_id = snake_case(one.attributes["id"]) == snake_case(other.attributes["id"])
-    return bool(first & second) or (same_id and fewer <= more)
+    return bool(_names(one) & _names(other)) or (same_id and fewer <= more)
 
 
 def _role_attributes(role: _Role) -> JsonObject:

@@ -27,6 +27,12 @@ if TYPE_CHECKING:
 _MAX_BAD_REPLIES = 3
 _LONGEST_BACKOFF_SECONDS = 30
 _LEAST_ROOM_TOKENS = 100
+# The rest is for the chat template, a complaint, and tokenizers that do badly outside English.
+_USABLE_SHARE = 0.93
+
+
+def _tokens_in(prompt: Prompt[Reply]) -> int:
+    return estimate_tokens(prompt.system) + estimate_tokens(prompt.user)
 
 
 class Session:
@@ -38,19 +44,20 @@ class Session:
         self._endpoint = models.endpoint(role)
         self._journal = Journal(store, run_id)
         self._tally = Tally()
+        self._prompt_tokens = int(self.settings.prompt_tokens * _USABLE_SHARE)
 
     def use(self) -> ModelUse:
         return self._tally.use(self._role, self.settings)
 
     def room_tokens(self, empty_prompt: Prompt[Reply]) -> int:
         """How much can be put into this prompt."""
-        overhead = estimate_tokens(empty_prompt.system) + estimate_tokens(empty_prompt.user)
-        room = self.settings.prompt_tokens - overhead
+        room = self._prompt_tokens - _tokens_in(empty_prompt)
         if room < _LEAST_ROOM_TOKENS:
             raise RunError(
                 "context_too_small",
-                f"The {self._role}'s instructions alone fill its context of "
-                f"{self.settings.context_tokens} tokens. Raise QUOTEWIRE_CONTEXT_TOKENS.",
+                f"The {self._role}'s instructions and {self.settings.reply_tokens} tokens for the "
+                f"reply fill its context of {self.settings.context_tokens}. Raise "
+                "QUOTEWIRE_CONTEXT_TOKENS, or lower QUOTEWIRE_MAX_REPLY_TOKENS.",
             )
         return room
 
@@ -69,6 +76,9 @@ class Session:
         caller can split; otherwise a redrive would fail without even trying.
         `check` names what makes a reply of the right shape a bad one all the same.
         """
+        if can_split and _tokens_in(prompt) > self._prompt_tokens:
+            # Windows are sized by the average, and a table or another script is denser.
+            raise TooLargeError(replies.PROMPT_REFUSED)
         request = requests.build_request(prompt, self.settings, blind_pass=blind_pass)
         name = digest(self._role, blind_pass, place, request)
         self._tally.prompt_versions.update(prompt.versions)

@@ -15,6 +15,7 @@ Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
 _MAX_OVERLAP_CHARS = 1500
+_LEAST_WINDOW_CHARS = 200
 # A cut reply is paid for in full, and a model that loops would be cut at any size.
 _MAX_CUT_REPLIES = 3
 
@@ -37,13 +38,17 @@ class View:
     def shown(self) -> str:
         return show(self.source.text, self.window, [(p.number, p.start) for p in self.source.pages])
 
+    def can_halve(self) -> bool:
+        return self.window.end - self.window.start >= 2 * _LEAST_WINDOW_CHARS
+
     def halves(self) -> list["View"]:
-        """Empty if the window is too small to halve."""
+        """Empty if the window is too small to halve. This reads the whole source for its tables."""
         parts = halve(
             self.source.text,
             self.window,
             overlap_chars=_overlap(self.window.end - self.window.start),
             page_starts=[page.start for page in self.source.pages],
+            min_chars=_LEAST_WINDOW_CHARS,
         )
         return [View(self.source, part) for part in parts or ()]
 
@@ -89,24 +94,27 @@ async def ask_in_pieces(
     ask: Callable[[Piece, bool], Awaitable[Result]],
     split: Callable[[Piece], list[Piece]],
     *,
+    has_parts: Callable[[Piece], bool] | None = None,
     cut_replies: int = 0,
 ) -> list[Result]:
     """Ask about a piece, or else about its parts. `ask` is told whether splitting is still open.
 
     A piece that cannot be made small enough fails the run, and is named by `str`.
+    `has_parts` spares a costly `split` for the many pieces that never need one.
     """
-    parts = split(piece) if cut_replies < _MAX_CUT_REPLIES else []
+    can_split = cut_replies < _MAX_CUT_REPLIES and bool((has_parts or split)(piece))
     try:
-        return [await ask(piece, bool(parts))]
+        return [await ask(piece, can_split)]
     except TooLargeError as error:
         was_cut = error.cause == REPLY_CUT
-        if not parts:
+        if not can_split:
             raise RunError(
                 "reply_truncated" if was_cut else "prompt_too_large",
                 f"Even for {piece} alone, {error.cause}. Use a model with more room, and set "
                 "QUOTEWIRE_CONTEXT_TOKENS and QUOTEWIRE_MAX_REPLY_TOKENS to match it.",
             ) from None
     answers = await finish_all(
-        ask_in_pieces(part, ask, split, cut_replies=cut_replies + was_cut) for part in parts
+        ask_in_pieces(part, ask, split, has_parts=has_parts, cut_replies=cut_replies + was_cut)
+        for part in split(piece)
     )
     return [result for answer in answers for result in answer]

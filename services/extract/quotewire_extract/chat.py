@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from quotewire_profiles.base import Passage, Profile, Reading, Sentence
 from quotewire_runtime.chat.sizing import View, ask_in_pieces, plan_views
-from quotewire_runtime.tasks import compute, finish_all
+from quotewire_runtime.tasks import compute, work_through
 from quotewire_schemas.items import Malformed, Origin, Span
 from quotewire_schemas.messages import Options
 from quotewire_schemas.sources import Source
@@ -33,8 +33,10 @@ class ChatEngine:
         views: list[View] = []
         for source in sources:
             views += await compute(partial(self._plan, source), characters=len(source.text))
-        answers = await finish_all(
-            ask_in_pieces(view, partial(self._read_view, number), View.halves)
+        answers = await work_through(
+            ask_in_pieces(
+                view, partial(self._read_view, number), View.halves, has_parts=View.can_halve
+            )
             for number in range(1, self.passes + 1)
             for view in views
         )

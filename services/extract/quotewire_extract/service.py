@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from quotewire_extract.chat import ChatEngine
@@ -11,6 +12,7 @@ from quotewire_profiles.base import Passage, Profile, Reading
 from quotewire_profiles.catalog import Catalog
 from quotewire_runtime.chat.models import Models
 from quotewire_runtime.store import Store
+from quotewire_runtime.tasks import compute
 from quotewire_schemas.base import now
 from quotewire_schemas.items import Origin, Span
 from quotewire_schemas.messages import DocumentIngested, ExtractionProposed, follow
@@ -79,7 +81,8 @@ async def _read_by_chat(
             "The run record lists them under `malformed`."
         )
     unread = [Omission(name=source.name, reason=_NOT_NEEDED, failed=False) for source in reserve]
-    return profile.merge(readings), {
+    characters = sum(source.characters for source in sources)
+    return await compute(partial(profile.merge, readings), characters=characters), {
         "sources": sources,
         "omissions": [*message.omissions, *unread],
         "warnings": warnings,

@@ -1,5 +1,6 @@
 """Which items the reviewer sees with which window. Pure."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -19,13 +20,14 @@ class Batch:
     def __str__(self) -> str:
         return f"the review of {self.view}"
 
+    def can_split(self) -> bool:
+        return self.view.can_halve() or len(self.judged) > 1
+
     def split(self) -> list["Batch"]:
         if halves := self.view.halves():
             parts = assign(halves, self.listed, self.judged)
             asked = [replace(part, find_missed=self.find_missed) for part in parts]
             return [part for part in asked if part.judged or part.find_missed]
-        if len(self.judged) < 2:
-            return []
         first, second = self.judged[: len(self.judged) // 2], self.judged[len(self.judged) // 2 :]
         return [
             Batch(self.view, first, first, self.find_missed),
@@ -43,15 +45,26 @@ def assign(
     to_judge = {item.id for item in judged}
     for item in listed:
         spans = [quote.span for quote in item.quotes if quote.span] or [item.origin.window]
-        near = by_source.get(spans[0].source, batches)
-        owner = max(near, key=lambda batch: _shared(batch.view, spans[0]))
-        for batch in near:
-            is_judge = batch is owner and item.id in to_judge
-            if is_judge:
-                batch.judged.append(item)
-            if is_judge or any(_shared(batch.view, span) > 0 for span in spans):
-                batch.listed.append(item)
+        touched = [_touching(by_source.get(span.source, []), span) for span in spans]
+        showing = {id(batch): batch for some in touched for batch in some}
+        if item.id in to_judge:
+            # The first quote that any of these windows shows decides.
+            span, near = next(
+                (pair for pair in zip(spans, touched, strict=True) if pair[1]),
+                (spans[0], by_source.get(spans[0].source, batches)),
+            )
+            owner = max(near, key=lambda batch: _shared(batch.view, span))
+            owner.judged.append(item)
+            showing[id(owner)] = owner
+        for batch in showing.values():
+            batch.listed.append(item)
     return batches
+
+
+def _touching(batches: list[Batch], span: Span) -> list[Batch]:
+    """Of one source's batches, in the order of its text."""
+    first = bisect_right(batches, span.start, key=lambda batch: batch.view.window.end)
+    return batches[first : bisect_left(batches, span.end, key=lambda b: b.view.window.start)]
 
 
 def _shared(view: View, span: Span) -> int:
