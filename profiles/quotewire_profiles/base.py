@@ -52,7 +52,7 @@ class Policy:
     sentence_items: bool = False
     """Every item is one sentence unit of the source."""
     distinct_items: bool = True
-    """Review also looks for duplicates across windows."""
+    """Items that say the same are duplicates, also across windows."""
     excerpts_only: bool = False
     """The sources are other people's, so nothing that is handed on may show them whole."""
     window_tokens: int | None = None

@@ -80,3 +80,14 @@ def test_what_a_reviewer_adds_becomes_whole_sentences_without_overlap(model):
     assert [(item["kind"], item["start"]) for item in items] == [("pain", 0), ("gain", 29)]
     outcomes = [item["outcome"] for item in read_json("output/a.jtbd.run.json")["items"]]
     assert outcomes == ["accepted", "added", "duplicate", "rejected"]
+
+
+def test_a_reviewer_cannot_drop_a_sentence_as_a_duplicate_of_another(model):
+    def merging(request):
+        if request.asks_for == "ReviewReply":
+            same = verdict("i3", "duplicate", duplicate_of="i1")
+            return {"verdicts": [verdict("i1"), verdict("i2"), same]}
+        return honest(request)
+
+    model.script = merging
+    assert len(run(TEXT, "--review")["items"]) == 3

@@ -48,11 +48,13 @@ def command(paths: tuple[Path, ...], as_json: bool) -> None:
 
 
 def _finished_runs(paths: tuple[Path, ...]) -> Iterator[DocumentCompleted]:
-    seen = set()
+    """Each run once, at its latest revision. Only paths are held, so any number will do."""
+    latest: dict[str, tuple[int, int, Path]] = {}
     for path in find_records(paths):
         record = read_record(path)
         if record.error:
             warn(f"Not counted: {path} failed.")
-        elif record.run_id not in seen:
-            seen.add(record.run_id)
-            yield record
+        else:
+            found = record.attempt, record.revision, path
+            latest[record.run_id] = max(found, latest.get(record.run_id, found))
+    return (read_record(path) for *_, path in latest.values())

@@ -15,6 +15,8 @@ from quotewire_schemas.prompt import Prompt
 Said = TypeVar("Said")
 
 _CONTEXT_CHARS = 150
+# An item merged from many windows has more quotes than any prompt holds.
+MOST_QUOTES = 8
 
 
 class Verdict(BaseModel, Generic[Said]):
@@ -77,8 +79,18 @@ def _reply(name: str, generic: Any, profile: Profile, *, with_quotes: bool) -> t
 
 def show_item(item: Wording, texts: Mapping[str, str], shown: Sequence[Span]) -> JsonObject:
     """An item as a second model sees it: with nothing of the conversation that it came from."""
-    quotes = [_show_quote(quote, texts, shown) for quote in item.quotes]
-    return {"kind": item.kind, "attributes": item.attributes, "quotes": quotes}
+    chosen, more = item.quotes, {}
+    if len(chosen) > MOST_QUOTES:
+        more = {"quotes_not_shown": len(chosen) - MOST_QUOTES}
+        chosen = sorted(chosen, key=lambda quote: _distance(quote, shown))[:MOST_QUOTES]
+    quotes = [_show_quote(quote, texts, shown) for quote in chosen]
+    return {"kind": item.kind, "attributes": item.attributes, "quotes": quotes, **more}
+
+
+def _distance(quote: CheckedQuote, shown: Sequence[Span]) -> int:
+    """Quotes in the passages come first, then failed ones, then those that stand elsewhere."""
+    span = quote.span
+    return 1 if span is None else 0 if any(window.holds(span) for window in shown) else 2
 
 
 def _show_quote(quote: CheckedQuote, texts: Mapping[str, str], shown: Sequence[Span]) -> object:

@@ -37,8 +37,10 @@ class RoleIds:
             is_duplicate = role.outcome == "duplicate" and role.review is not None
             successor = role.review.duplicate_of if is_duplicate and role.review else role.id
             if successor in self.of_item:
-                former = (role.original or role).attributes.get("id", "")
-                self._current.setdefault(snake_case(former), self.of_item[str(successor)])
+                for wording in (role, role.original):
+                    if wording and wording.kind == "role":
+                        former = snake_case(wording.attributes["id"])
+                        self._current.setdefault(former, self.of_item[str(successor)])
 
     def named_by(self, relationship: RuledItem) -> list[str]:
         named = map(snake_case, relationship.attributes["role_ids"])

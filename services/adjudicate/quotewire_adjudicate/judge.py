@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from quotewire_adjudicate.rules import correction_of, ruled, standing_outcome
 from quotewire_profiles.base import Profile
-from quotewire_profiles.review.questions import adjudication_prompt, show_item
+from quotewire_profiles.review.questions import MOST_QUOTES, adjudication_prompt, show_item
 from quotewire_runtime.chat.sizing import ask_in_pieces
 from quotewire_schemas.base import JsonObject
 from quotewire_schemas.items import Adjudication, CheckedItem, Outcome, RuledItem, Span
@@ -70,7 +70,8 @@ def _evidence(item: CheckedItem) -> list[Span]:
     read = item.origin.window
     # Without a found quote, the best evidence is the start of what the extractor read.
     fallback = Span(source=read.source, start=read.start, end=min(read.end, read.start + 1000))
-    return [quote.span for quote in (*item.quotes, *proposed) if quote.span] or [fallback]
+    found = ([quote.span for quote in quotes if quote.span] for quotes in (item.quotes, proposed))
+    return [span for spans in found for span in spans[:MOST_QUOTES]] or [fallback]
 
 
 def _passages(item: CheckedItem, texts: Mapping[str, str], margin: int) -> list[Span]:

@@ -1,14 +1,13 @@
-"""Duplicates that no single window shows. Every two items meet in at least one prompt."""
+"""Duplicates that no single window shows. Up to a limit, every two items meet in a prompt."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
 from typing import TYPE_CHECKING
 
 from quotewire_profiles.base import Profile
 from quotewire_profiles.review.questions import Group, duplicates_prompt
 from quotewire_runtime.chat.sizing import ask_in_pieces, pack_lines
-from quotewire_runtime.tasks import finish_all
+from quotewire_runtime.tasks import work_through
 from quotewire_schemas.items import CheckedItem, Review
 from quotewire_verify.duplicates import best_wording, candidates
 
@@ -17,6 +16,8 @@ if TYPE_CHECKING:
 
 # Models overlook more in longer lists, whatever their context holds.
 _MAX_LIST_TOKENS = 16_000
+# All pairs of blocks would cost the square of the items, so a block meets only the next few.
+_NEIGHBOURS = 16
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,11 @@ class _Listing:
 def _pairs(blocks: list[list[str]]) -> list[_Listing]:
     if len(blocks) == 1:
         return [_Listing(blocks[0])]
-    return [_Listing(one + other) for one, other in combinations(blocks, 2)]
+    return [
+        _Listing(one + other)
+        for after, one in enumerate(blocks, 1)
+        for other in blocks[after : after + _NEIGHBOURS]
+    ]
 
 
 async def duplicates_across_windows(
@@ -48,6 +53,11 @@ async def duplicates_across_windows(
     labels = sorted((" ".join(profile.label(best_wording(i)).split()), i.id) for i in ranked)
     room = min(session.room_tokens(duplicates_prompt(profile, [])), _MAX_LIST_TOKENS)
     blocks = pack_lines([f"{name}: {label}" for label, name in labels], max_tokens=room // 2)
+    if len(blocks) > _NEIGHBOURS + 1:
+        session.warnings.add(
+            f"Of {len(ranked):,} items, only those near each other in the alphabet were compared "
+            "for duplicates. A reviewer with a larger context compares more."
+        )
 
     async def ask(listing: _Listing, can_split: bool) -> list[Group]:
         prompt = duplicates_prompt(profile, listing.lines)
@@ -58,20 +68,26 @@ async def duplicates_across_windows(
             for group in answer.reply.groups
         ]
 
-    answers = await finish_all(ask_in_pieces(pair, ask, _Listing.split) for pair in _pairs(blocks))
-    return _verdicts([group for answer in answers for groups in answer for group in groups], ranked)
+    answers = await work_through(ask_in_pieces(p, ask, _Listing.split) for p in _pairs(blocks))
+    said = [group for answer in answers for groups in answer for group in groups]
+    return _verdicts(said, ranked, profile)
 
 
-def _verdicts(groups: Sequence[Group], ranked: Sequence[CheckedItem]) -> dict[str, Review]:
+def _verdicts(
+    groups: Sequence[Group], ranked: Sequence[CheckedItem], profile: Profile
+) -> dict[str, Review]:
     items = {item.id: item for item in ranked}
     found: dict[str, Review] = {}
 
     def keeper_of(name: str) -> str:
-        return keeper_of(str(found[name].duplicate_of)) if name in found else name
+        while name in found:
+            name = str(found[name].duplicate_of)
+        return name
 
     def is_doubtful(name: str) -> bool:
-        review = items[name].review
-        return not (items[name].is_grounded and review and review.verdict == "confirmed")
+        item = items[name]
+        is_confirmed = item.review is not None and item.review.verdict == "confirmed"
+        return not (is_confirmed and item.is_grounded) or bool(profile.bars(item))
 
     for group in groups:
         # The reviewer names the fullest first; but one that may yet be rejected cannot stand in.

@@ -26,10 +26,11 @@ def candidates(items: Iterable[CheckedItem], *, keep_failed_quotes: bool) -> lis
 
 
 def identical(items: Sequence[CheckedItem], profile: Profile) -> dict[str, Review]:
+    """By their own words: a correction is only a proposal until the adjudicator has seen it."""
     first: dict[str, str] = {}
     found = {}
     for item in candidates(items, keep_failed_quotes=profile.policy.keep_failed_quotes):
-        original = first.setdefault(profile.identity(best_wording(item)), item.id)
+        original = first.setdefault(profile.identity(item), item.id)
         if original != item.id:
             reasoning = f"It repeats {original}."
             found[item.id] = Review(

@@ -9,10 +9,9 @@ from quotewire_profiles.base import Profile
 from quotewire_profiles.review.questions import review_prompt, show_item
 from quotewire_runtime.chat.replies import PROMPT_REFUSED, Answer, TooLargeError
 from quotewire_runtime.chat.sizing import ask_in_pieces, plan_views
-from quotewire_runtime.tasks import compute, finish_all
+from quotewire_runtime.tasks import compute, work_through
 from quotewire_schemas.items import CheckedItem, Malformed, Origin, Quote, Review, Wording
 from quotewire_schemas.sources import Source
-from quotewire_text.windows import estimate_tokens
 from quotewire_verify.batches import Batch, assign
 from quotewire_verify.checking import QuoteChecker
 from quotewire_verify.duplicates import first_of_each_circle
@@ -50,8 +49,10 @@ class Reviewer:
         characters = sum(map(len, self._texts.values()))
         batches = await compute(partial(self._plan, items), characters=characters)
         for round_number in range(_ROUNDS):
-            answers = await finish_all(
-                ask_in_pieces(batch, partial(self._ask, round_number), Batch.split)
+            answers = await work_through(
+                ask_in_pieces(
+                    batch, partial(self._ask, round_number), Batch.split, has_parts=Batch.can_split
+                )
                 for batch in batches
             )
             answered = [entry for answer in answers for entry in answer]
@@ -75,6 +76,8 @@ class Reviewer:
         self, round_number: int, batch: Batch, can_split: bool
     ) -> tuple[Batch, Answer[Any]]:
         span, judged = batch.view.span, [item.id for item in batch.judged]
+        if can_split and len(judged) * _TOKENS_A_VERDICT > self._session.settings.reply_tokens:
+            raise TooLargeError(PROMPT_REFUSED)
         prompt = review_prompt(
             self._profile,
             source=span.source,
@@ -84,12 +87,6 @@ class Reviewer:
             originals=[name for name in judged if name in self._originals],
             find_missed=batch.find_missed,
         )
-        settings = self._session.settings
-        if can_split and (
-            estimate_tokens(prompt.system + prompt.user) > settings.prompt_tokens
-            or len(judged) * _TOKENS_A_VERDICT > settings.reply_tokens
-        ):
-            raise TooLargeError(PROMPT_REFUSED)
         place = (span.source, span.start, span.end, round_number)
         return batch, await self._session.ask(prompt, place=place, can_split=can_split)
 
@@ -114,13 +111,17 @@ class Reviewer:
 
     def _take_verdict(self, said: Any, batch: Batch) -> str | None:
         """Gives back what is wrong with the verdict, if anything."""
-        listed = {item.id for item in batch.listed}
+        listed = {item.id: item for item in batch.listed}
         if said.id not in listed:
             return f"a verdict names the unknown id {said.id[:40]!r}"
         if said.id in self._verdicts or all(item.id != said.id for item in batch.judged):
             return None
-        if said.verdict == "duplicate" and said.duplicate_of not in listed - {said.id}:
-            return f"{said.id} is called a duplicate of no other listed item"
+        if said.verdict == "duplicate":
+            other = listed.get(said.duplicate_of)
+            if other is None or other.id == said.id:
+                return f"{said.id} is called a duplicate of no other listed item"
+            if other.kind != listed[said.id].kind or not self._profile.policy.distinct_items:
+                return f"{said.id} is called a duplicate of {other.id}, which cannot stand for it"
         if said.verdict == "corrected" and said.correction is None:
             return f"{said.id} is called corrected, but has no correction"
         correction = self._wording(said.correction, batch) if said.verdict == "corrected" else None

@@ -1,5 +1,7 @@
 """The verify service."""
 
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from quotewire_profiles.base import Profile
@@ -13,6 +15,9 @@ from quotewire_verify.across_windows import duplicates_across_windows
 from quotewire_verify.checking import QuoteChecker
 from quotewire_verify.duplicates import identical, with_verdicts
 from quotewire_verify.review import Reviewer
+
+_TELLING_QUOTES = 2
+_MANY_DUPLICATES = 10
 
 
 async def verify(
@@ -36,7 +41,26 @@ async def verify(
     fields = await compute(check, characters=sum(source.characters for source in message.sources))
     if profile.policy.reviews(message.options):
         fields |= await _review(message, fields["items"], profile, checker, models, store)
+    fields["warnings"] = [*fields.get("warnings", message.warnings), *_doubts(fields["items"])]
     return [follow(QuotesVerified, message, **fields)]
+
+
+def _doubts(items: list[CheckedItem]) -> Iterator[str]:
+    """A model that is too weak must not pass for a source that has little in it."""
+    quotes = [quote for item in items if item.origin.by == "extractor" for quote in item.quotes]
+    if len(quotes) >= _TELLING_QUOTES and not any(quote.span for quote in quotes):
+        yield (
+            f"Not one of the extractor's {len(quotes)} quotes is in the source. "
+            "Use a stronger model."
+        )
+    reviews = [item.review for item in items if item.review and item.review.by == "model"]
+    merged = Counter(review.duplicate_of for review in reviews if review.duplicate_of)
+    for keeper, number in merged.most_common(1):
+        if number >= _MANY_DUPLICATES and 2 * number > len(reviews):
+            yield (
+                f"The reviewer took most items ({number}) for duplicates of {keeper}. "
+                "Look at them in the run record, or use a stronger model."
+            )
 
 
 async def _review(
@@ -51,12 +75,16 @@ async def _review(
     due = [i for i in items if not i.review and (i.is_grounded or policy.keep_failed_quotes)]
     with models.session("reviewer", message.run_id, store) as session:
         reviewer = Reviewer(session, profile, message.sources, checker)
-        items = with_verdicts(items, await reviewer.review(due))
-        items += [
-            item.model_copy(update={"id": f"r{number}"})
-            for number, item in enumerate(reviewer.missed, 1)
-        ]
-        items = with_verdicts(items, identical(items, profile))
+        verdicts = await reviewer.review(due)
+
+        def with_missed() -> list[CheckedItem]:
+            every = with_verdicts(items, verdicts) + [
+                item.model_copy(update={"id": f"r{number}"})
+                for number, item in enumerate(reviewer.missed, 1)
+            ]
+            return with_verdicts(every, identical(every, profile))
+
+        items = await compute(with_missed, characters=sum(s.characters for s in message.sources))
         if policy.distinct_items and reviewer.batches_read > 1:
             items = with_verdicts(items, await duplicates_across_windows(items, session, profile))
     warnings = [*message.warnings, *sorted(session.warnings)]
