@@ -123,3 +123,12 @@ def test_a_mistake_is_named_with_its_field_before_any_model_is_called(model, old
         done = quotewire(*words)
         assert (done.exit_code, model.calls) == (2, 0)
         assert told in done.stderr
+
+
+@pytest.mark.parametrize("amount", [True, "NaN", "-inf"])
+def test_what_is_no_number_does_not_pass_for_one(model, amount):
+    items = [obligation(PAYMENT, amount=1450), obligation(PAYMENT, amount=amount)]
+    model.script = lambda request: {"items": items}
+    done, result = run()
+    assert [item["fields"]["amount"] for item in result["items"]] == [1450]
+    assert "not usable" in done.stderr

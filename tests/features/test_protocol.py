@@ -255,3 +255,14 @@ def test_the_preview_calls_no_model(model):
     done = quotewire("sources", "toolshed", "--exclude", "tools*")
     assert [line.split()[0] for line in done.stdout.splitlines()] == ["read", "left", "left", "1"]
     assert (model.calls, Path(".quotewire").exists()) == (0, False)
+
+
+def test_null_for_a_list_that_may_be_left_out_costs_nothing(model):
+    def nulling(request, reply):
+        fixed = wording(manual.ADD) | {"quotes": None}
+        reply["verdicts"][0] |= {"verdict": "corrected", "correction": fixed}
+        return reply | {"missed": None}
+
+    with_reviewer(model, nulling)
+    _, record = run()
+    assert (record["items"][7]["review"]["verdict"], record["malformed"]) == ("corrected", [])

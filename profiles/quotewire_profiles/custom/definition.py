@@ -1,9 +1,19 @@
 """A user's profile as data, and the checks that need no model."""
 
+import math
 from collections import Counter
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    create_model,
+    model_validator,
+)
 
 from quotewire_profiles.base import Words
 from quotewire_schemas.base import JsonObject, canonical_json, checksum, describe_invalid
@@ -14,6 +24,22 @@ from quotewire_text.check import contains_value
 
 # Built-in profiles, and the other words that stand in output file names.
 RESERVED_NAMES = ("roles", "features", "jtbd", "run", "adjudication", "metrics")
+
+
+def _not_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("must be a number")
+    return value
+
+
+def _finite(value: float) -> float:
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError("must be a finite number")
+    return value
+
+
+# Left alone, pydantic reads true as 1, and "NaN" as a float that JSON cannot carry.
+_Number = Annotated[int | float, BeforeValidator(_not_boolean), AfterValidator(_finite)]
 
 
 class _Part(BaseModel):
@@ -41,7 +67,7 @@ class FieldDefinition(_Part):
 
     def annotation(self) -> Any:
         word: Any = Literal[tuple(self.choices)] if self.choices else Words
-        kind = {"number": int | float, "boolean": bool, "list": list[word]}.get(self.type, word)
+        kind: Any = {"number": _Number, "boolean": bool, "list": list[word]}.get(self.type, word)
         return kind if self.required else kind | None
 
     def missing_from(self, quotes: list[str], value: Any) -> list[Any]:

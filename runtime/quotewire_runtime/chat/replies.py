@@ -82,6 +82,8 @@ def read_reply(content: str, shape: type[Reply]) -> Answer[Reply]:
             reply = shape.model_validate(data)
             break
         except ValidationError as error:
+            if _drop_null_lists(data, error):
+                continue
             problem = describe_invalid(error, most=1)
             if not _drop_entry(data, error.errors()[0]["loc"]):
                 raise BadReplyError(problem) from None
@@ -93,6 +95,21 @@ def read_reply(content: str, shape: type[Reply]) -> Answer[Reply]:
 
 def _is_list(value: object) -> bool:
     return isinstance(value, list)
+
+
+def _drop_null_lists(data: Any, error: ValidationError) -> bool:
+    """Null for a list counts as leaving it out, which is a fault only if the list is required."""
+    dropped = False
+    for problem in error.errors():
+        if problem["type"] == "list_type" and problem["input"] is None:
+            holder = data
+            for step in problem["loc"][:-1]:
+                # A union puts the name of its member among the steps.
+                holder = holder[step] if _is_list(holder) or step in holder else holder
+            if isinstance(holder, dict) and problem["loc"][-1] in holder:
+                del holder[problem["loc"][-1]]
+                dropped = True
+    return dropped
 
 
 def _drop_entry(data: Any, location: tuple[int | str, ...]) -> bool:
