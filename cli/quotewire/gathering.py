@@ -48,6 +48,8 @@ async def gather(
             url = str(given)
             source = SubmittedSource(name=url, url=url)
             yield Gathered(source, safe_stem(stem_of_url(url)), digest(url))
+        elif given == "-" and not sys.stdin:
+            yield Unreadable("stdin", "Standard input is closed. Pipe a document into it.")
         elif given == "-":
             data = sys.stdin.buffer.read(settings.max_file_bytes + 1)
             yield await _gathered(Input("stdin", "stdin", data=data), "-", store)

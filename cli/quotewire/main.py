@@ -84,6 +84,9 @@ def cli() -> None:
 
 
 def main() -> None:
+    # Python has None for a stream that the caller closed.
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     # Quotes may be in any script, whatever the locale.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -1,6 +1,7 @@
 """A run's files: `<stem>.<profile>.json`, its run record, and what else its profile writes."""
 
 import os
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -25,8 +26,12 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield partial
         partial.replace(path)
-    except BaseException:
-        partial.unlink(missing_ok=True)
+    except BaseException as error:
+        with suppress(OSError):
+            partial.unlink()
+        if isinstance(error, OSError) and error.errno and error.filename in (None, str(partial)):
+            # The user knows nothing of the partial file.
+            raise OSError(error.errno, error.strerror, str(path)) from None
         raise
 
 
@@ -87,6 +92,8 @@ class OutputFolder:
     def __init__(self, path: Path, profile: Profile) -> None:
         try:
             path.mkdir(parents=True, exist_ok=True)
+            # Found out now, before any model is paid.
+            tempfile.TemporaryFile(dir=path, prefix=".").close()
         except OSError as error:
             raise SettingsError(
                 f"Cannot use {path} for output: {error.strerror}. Choose another --output-dir."
@@ -94,19 +101,24 @@ class OutputFolder:
         self._path = path
         self._profile = profile
         self._taken: set[int] = set()  # Hashes, to stay small in a large batch.
+        self._taken_up_to: dict[str, int] = {}  # Only for stems that several inputs want.
 
     def reserve(self, wanted: str, *, origin: str, run_id: str) -> str:
         """A stem that no other input has, in this command or from an earlier one."""
-        stem, number = wanted, 1
-        while hash(stem.casefold()) in self._taken or any(
-            record.run_id != run_id and record.metadata.get("input", origin) != origin
-            for folder in (self._path, self._path / REJECTED)
-            if (record := self._record_in(folder, stem))
-        ):
+        number = self._taken_up_to.get(wanted, 0)
+        while True:
             number += 1
-            stem = f"{wanted}-{number}"
-        self._taken.add(hash(stem.casefold()))
-        return stem
+            stem = wanted if number == 1 else f"{wanted}-{number}"
+            if hash(stem.casefold()) in self._taken:
+                if self._taken_up_to.get(wanted, 0) == number - 1:
+                    self._taken_up_to[wanted] = number
+            elif not any(
+                record.run_id != run_id and record.metadata.get("input", origin) != origin
+                for folder in (self._path, self._path / REJECTED)
+                if (record := self._record_in(folder, stem))
+            ):
+                self._taken.add(hash(stem.casefold()))
+                return stem
 
     def write(self, stem: str, record: DocumentCompleted, *, rejected: bool = False) -> Path:
         here, there = self._path, self._path / REJECTED

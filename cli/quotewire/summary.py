@@ -44,12 +44,12 @@ class Summary:
         self.on_input_done()
 
     def completed(self, run: Planned, record: DocumentCompleted, *, reused: bool) -> None:
-        stem = self._stems[run].pop(0)
-        if not self._stems[run]:
-            del self._stems[run]
         alerts = [] if record.error else self._profile.alerts(record)
         rejected = self._strict and bool(alerts)
-        path = self._folder.write(stem, record, rejected=rejected)
+        path = self._folder.write(self._stems[run][0], record, rejected=rejected)
+        del self._stems[run][0]
+        if not self._stems[run]:
+            del self._stems[run]
         self._counts.update({record.status: 1, "reused": reused, "broke --strict": rejected})
         if record.error:
             warn(f"FAILED {run.name}: {record.error.message.removeprefix(f'{run.name}: ')}")

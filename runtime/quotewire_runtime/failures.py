@@ -12,6 +12,7 @@ from quotewire_schemas.errors import RunError
 from quotewire_schemas.messages import (
     DeadLetter,
     DocumentCompleted,
+    DocumentSubmitted,
     Extracted,
     Failure,
     Message,
@@ -21,6 +22,7 @@ from quotewire_schemas.messages import (
     follow,
 )
 from quotewire_schemas.provenance import ModelUse, Provenance
+from quotewire_schemas.sources import Omission
 
 
 class Salvaged(Frozen):
@@ -71,7 +73,7 @@ def failed_run(message: Message, failure: Failure, spent: Sequence[ModelUse]) ->
     started = message if isinstance(message, RunInProgress) else None
     provenance = Provenance(
         sources=[source.info() for source in started.sources] if started else [],
-        omissions=started.omissions if started else [],
+        omissions=started.omissions if started else _unread(message, failure),
         models=[*(message.models if isinstance(message, Extracted) else []), *spent],
     )
     return follow(
@@ -85,6 +87,13 @@ def failed_run(message: Message, failure: Failure, spent: Sequence[ModelUse]) ->
         skipped=[],
         findings={},
     )
+
+
+def _unread(message: Message, failure: Failure) -> list[Omission]:
+    """A run that fails in ingest has no sources yet, and must name what was submitted."""
+    given = message.sources if isinstance(message, DocumentSubmitted) else []
+    reason = failure.message if len(given) == 1 else "The run failed; see its error."
+    return [Omission(name=source.name, reason=reason, failed=True) for source in given]
 
 
 def unreadable_run(known: Salvaged, letter: DeadLetter) -> DocumentCompleted:

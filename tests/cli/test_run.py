@@ -1,6 +1,9 @@
 import asyncio
+import errno
 import json
+import os
 import signal
+import tempfile
 import threading
 from pathlib import Path
 
@@ -35,7 +38,11 @@ def test_one_bad_file_does_not_stop_the_others(model):
     assert (done.exit_code, roles_by_file()) == (1, {"good": "Scribe"})
     told = sorted(line.partition(":")[0] for line in done.stderr.splitlines())
     assert told == ["FAILED cut.pdf", "FAILED missing.txt", "Passed over photo.png"]
-    assert read_json("output/cut.roles.run.json")["status"] == "failed"
+    record = read_json("output/cut.roles.run.json")
+    assert record["status"] == "failed"
+    assert record["provenance"]["omissions"] == [
+        {"name": "cut.pdf", "reason": record["error"]["message"], "failed": True}
+    ]
 
 
 @pytest.mark.parametrize(
@@ -162,3 +169,27 @@ def test_ctrl_c_leaves_whole_files_and_the_same_command_resumes(model):
     assert (process.returncode, len(told.splitlines())) == (130, 1)
     assert all(read_json(path) for path in Path("output").iterdir())
     assert (run("in").exit_code, len(roles_by_file()), model.calls) == (0, 6, 7)
+
+
+def test_a_read_only_output_folder_is_refused_before_any_call(model, monkeypatch):
+    def refuse(**_):  # Permissions would not stop root.
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    monkeypatch.setattr(tempfile, "TemporaryFile", refuse)
+    write("a.txt")
+    done = run("a.txt")
+    assert (done.exit_code, model.calls) == (2, 0)
+    assert "Cannot use output for output: Read-only file system." in done.stderr
+
+
+def test_a_file_that_cannot_be_written_is_named_and_its_run_not_finished(model):
+    write("a.txt")
+    Path("output/a.roles.json").mkdir(parents=True)
+    done = run("a.txt")
+    assert (done.exit_code, done.stderr) == (1, "Error: output/a.roles.json: Is a directory.\n")
+    assert "1 not finished" in done.stdout
+
+
+def test_closed_standard_streams_give_no_traceback():
+    process = start_quotewire("text", "-", preexec_fn=lambda: os.closerange(0, 2))
+    assert process.communicate()[1].startswith("Error: stdin: Standard input is closed.")
