@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import os
+import re
 import sys
 from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from quotewire_schemas.sources import SubmittedSource
 _MAX_INLINE_BYTES = 600_000
 _MAX_URL_CHARS = 2000
 _BATCH_INPUTS = 32
+_CREDENTIALS = re.compile(r"^(\w+://)[^/?#]*@")
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,10 @@ async def gather(
     for given in inputs:
         if isinstance(given, SubmittedSource):
             yield Gathered(given, safe_stem(PurePosixPath(given.name).stem), digest(given.name))
+        elif is_url(given) and _CREDENTIALS.match(str(given)):
+            # Refused here, so that the password reaches neither a message nor a file.
+            name = _CREDENTIALS.sub(r"\1", str(given))[:_MAX_URL_CHARS]
+            yield Unreadable(name, "Give an http or https URL without a user name or password.")
         elif is_url(given) and len(str(given)) > _MAX_URL_CHARS:
             yield Unreadable(str(given)[:80], f"The URL has over {_MAX_URL_CHARS} characters.")
         elif is_url(given):

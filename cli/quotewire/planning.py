@@ -1,5 +1,6 @@
 """From a job to its runs. The same command names the same runs, which is how it resumes."""
 
+import os
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,10 +12,10 @@ from quotewire_extract.local.settings import LocalSettings, engine_name
 from quotewire_ingest.inputs import PassedOver, Unreadable, safe_stem
 from quotewire_runtime.runs import RunLog, fingerprint, sample_run_id
 from quotewire_runtime.store import Store
-from quotewire_schemas.base import digest, now
+from quotewire_schemas.base import digest, now, without_surrogates
 from quotewire_schemas.errors import RunError
 from quotewire_schemas.messages import DocumentCompleted, DocumentSubmitted
-from quotewire_schemas.sources import SubmittedSource
+from quotewire_schemas.sources import Omission, SubmittedSource
 
 _SAMPLE_MARK = b'{"format":"sample.v1"}'
 
@@ -43,6 +44,7 @@ async def plan(
 ) -> AsyncIterator[Due | Unreadable | PassedOver]:
     makers = _makers(job, setup)
     together: list[SubmittedSource] = []
+    missing: list[Omission] = []
     found_any = False
     async for found in gather(
         job.inputs,
@@ -53,6 +55,8 @@ async def plan(
         ignore=[*ignore, *filter(None, [setup.store.folder])],
     ):
         found_any = found_any or not isinstance(found, PassedOver)
+        if isinstance(found, Unreadable) and job.profile.policy.many_sources:
+            missing.append(_as_omission(found, job))
         if not isinstance(found, Gathered):
             yield found
         elif job.profile.policy.many_sources:
@@ -62,11 +66,21 @@ async def plan(
             yield await _due(job, [found.source], labels, makers, setup.store)
     if together:
         name = str(job.options.name)
-        yield await _due(job, together, (name, safe_stem(name), digest(name)), makers, setup.store)
+        labels = (name, safe_stem(name), digest(name))
+        yield await _due(job, together, labels, makers, setup.store, missing)
     if not found_any:
         raise RunError(
             "no_input", "There is nothing to read. Give PDF, DOCX, HTML, Markdown or text files."
         )
+
+
+def _as_omission(entry: Unreadable, job: Job) -> Omission:
+    """Without the folders around it: a result is handed on, and does not tell where files were."""
+    reason = entry.message
+    for given in job.inputs:
+        if isinstance(given, str | Path) and os.sep in str(Path(given)):
+            reason = reason.replace(str(Path(given)), Path(given).name)
+    return Omission(name=without_surrogates(entry.name), reason=reason, failed=True)
 
 
 def _makers(job: Job, setup: Setup) -> list[object]:
@@ -88,6 +102,7 @@ async def _due(
     labels: tuple[str, str, str],
     makers: list[object],
     store: Store,
+    omissions: Sequence[Omission] = (),
 ) -> Due | Unreadable:
     message = DocumentSubmitted(
         created_at=now(),
@@ -96,6 +111,7 @@ async def _due(
         custom_profile=job.custom_profile,
         options=job.options,
         sources=sources,
+        omissions=list(omissions),
     )
     series = digest(fingerprint(message), makers)
     run_id = sample_run_id(series, await _sample_number(series, store, fresh=job.fresh))

@@ -64,6 +64,9 @@ class DocumentSubmitted(Message):
     custom_profile: CustomProfile | None = None
     options: Options = Options()
     sources: list[SubmittedSource] = Field(min_length=1)
+    omissions: list[Omission] = Field(
+        [], description="What belongs to the run, but the submitter could not send."
+    )
 
 
 class ItemResolved(Message):

@@ -193,3 +193,10 @@ def test_a_file_that_cannot_be_written_is_named_and_its_run_not_finished(model):
 def test_closed_standard_streams_give_no_traceback():
     process = start_quotewire("text", "-", preexec_fn=lambda: os.closerange(0, 2))
     assert process.communicate()[1].startswith("Error: stdin: Standard input is closed.")
+
+
+def test_a_password_in_a_url_is_refused_and_kept_nowhere(model):
+    done = run(model.url.replace("//", "//me:sesame@"))
+    assert (done.exit_code, "without a user name or password" in done.stderr) == (1, True)
+    written = [path.read_bytes() for path in Path().rglob("*") if path.is_file()]
+    assert b"sesame" not in b"".join([done.output.encode(), *written])

@@ -266,3 +266,14 @@ def test_null_for_a_list_that_may_be_left_out_costs_nothing(model):
     with_reviewer(model, nulling)
     _, record = run()
     assert (record["items"][7]["review"]["verdict"], record["malformed"]) == ("corrected", [])
+
+
+def test_a_file_that_is_missing_is_on_record_without_its_folder():
+    gone = Path("private/gone.md").absolute()
+    done = quotewire("run", "toolshed", gone, "--profile", "features")
+    omissions = read_json("output/toolshed.features.json")["provenance"]["omissions"]
+    reason = "There is no file at gone.md. Check the path."
+    assert (done.exit_code, omissions[-1]) == (
+        1,
+        {"name": "gone.md", "reason": reason, "failed": True},
+    )

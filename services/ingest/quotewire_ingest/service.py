@@ -26,6 +26,12 @@ async def ingest(
             "too_many_sources",
             f"The profile {message.profile} reads one source a run. Submit each by itself.",
         )
+    loaded.omissions.extend(message.omissions)
+    if failed := [omission.name for omission in loaded.omissions if omission.failed]:
+        loaded.warnings.append(
+            f"{len(failed)} sources could not be read, among them {failed[0]}. "
+            "The run record gives each reason."
+        )
     # Only where items are sentences is "no text" an answer rather than a fault.
     if not policy.sentence_items and not any(source.text.strip() for source in loaded.sources):
         causes = "; ".join(f"{o.name}: {o.reason}" for o in loaded.omissions[:3])
@@ -55,11 +61,6 @@ async def load_all(
     parts = [part for parts in await finish_all(work) for part in parts]
     omissions = [omission for part in parts for omission in part.omissions]
     warnings = [warning for part in parts for warning in part.warnings]
-    if failed := [omission.name for omission in omissions if omission.failed]:
-        warnings.append(
-            f"{len(failed)} sources could not be read, among them {failed[0]}. "
-            "The run record gives each reason."
-        )
     sources = _with_unique_names([source for part in parts for source in part.sources])
     return Loaded(sources, omissions, warnings)
 
