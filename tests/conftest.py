@@ -1,19 +1,14 @@
-import os
-
 import pytest
 
 from tests.support.model_server import serve_model
 from tests.support.stand_in import honest
+from tests.support.workers import forget_own_settings
 
 pytest_plugins = ["tests.support.kafka"]
 
 
 def pytest_configure():
-    # No test may reach a developer's own provider, broker or store.
-    kept = ("QUOTEWIRE_TEST_", "QUOTEWIRE_ENCODER")
-    for name in list(os.environ):
-        if name.startswith(("QUOTEWIRE_", "OPENAI_", "OTEL_")) and not name.startswith(kept):
-            del os.environ[name]
+    forget_own_settings()
 
 
 @pytest.fixture(autouse=True)
