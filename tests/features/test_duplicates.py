@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.command import quotewire, read_json
 from tests.support.manual import wording
+from tests.support.model_server import Says
 from tests.support.stand_in import feature, honest, ruling, verdict
 
 FAST, BORROW, LEND = "It is fast.", "Members borrow tools.", "Keepers lend tools."
@@ -111,3 +112,13 @@ def test_metrics_count_a_run_at_its_latest_revision(run):
     Path("earlier.run.json").write_bytes(Path(RUN).read_bytes())
     quotewire("resolve", RUN, "i1", "--outcome", "rejected")
     assert "0.0% (0/1)" in quotewire("metrics", "earlier.run.json", RUN).stdout.splitlines()[1]
+
+
+def test_a_model_that_loops_on_every_list_is_given_up_after_a_few_calls(model):
+    cut = Says('{"groups": [', finish_reason="length")
+    model.script = lambda r: cut if r.asks_for == "DuplicatesReply" else honest(r)
+    for name in "ab":
+        Path(f"{name}.md").write_text("".join(f"Order part {name}{n} today.\n" for n in range(30)))
+    done = quotewire("run", "a.md", "b.md", "--profile", "features")
+    assert (done.exit_code, read_json(RUN)["error"]["code"]) == (1, "reply_truncated")
+    assert len(model.asked("DuplicatesReply")) == 4

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from quotewire_runtime.chat.replies import REPLY_CUT, TooLargeError
@@ -113,8 +114,11 @@ async def ask_in_pieces(
                 f"Even for {piece} alone, {error.cause}. Use a model with more room, and set "
                 "QUOTEWIRE_CONTEXT_TOKENS and QUOTEWIRE_MAX_REPLY_TOKENS to match it.",
             ) from None
-    answers = await finish_all(
-        ask_in_pieces(part, ask, split, has_parts=has_parts, cut_replies=cut_replies + was_cut)
-        for part in split(piece)
+    again = partial(
+        ask_in_pieces, ask=ask, split=split, has_parts=has_parts, cut_replies=cut_replies + was_cut
     )
+    parts = split(piece)
+    # More than two parts multiply with every level, so the first must show that any size will do.
+    answers: list[list[Result]] = [await again(parts.pop(0))] if len(parts) > 2 else []
+    answers += await finish_all(map(again, parts))
     return [result for answer in answers for result in answer]
