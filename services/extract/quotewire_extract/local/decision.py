@@ -8,13 +8,16 @@ import numpy as np
 from quotewire_extract.local.checkpoint import Floats
 from quotewire_extract.local.findings import LocalItem, LocalReading
 from quotewire_extract.local.heads import CLASSES
+from quotewire_extract.local.passages import on_topic_probabilities
+
+_MIN_SCORE = 0.5
 
 
 def decide(spans: Sequence[tuple[int, int]], probabilities: Mapping[str, Floats]) -> LocalReading:
     def likeliest(head: str, row: int, first: int = 0) -> Any:
         return CLASSES[head][first + int(probabilities[head][row, first:].argmax())]
 
-    on_topic = probabilities["topic"][:, 1]
+    on_topic = on_topic_probabilities(probabilities["topic"][:, 1])
     scores = on_topic * (1 - probabilities["kind"][:, 0])
     items = [
         LocalItem(
@@ -25,6 +28,6 @@ def decide(spans: Sequence[tuple[int, int]], probabilities: Mapping[str, Floats]
             evidence_type=likeliest("evidence_type", row),
             evidence_scope=likeliest("evidence_scope", row),
         )
-        for row in np.flatnonzero(scores >= 0.5).tolist()
+        for row in np.flatnonzero(scores >= _MIN_SCORE).tolist()
     ]
     return LocalReading(items, round(float(on_topic.mean()), 4))

@@ -42,7 +42,7 @@ class Model:
     def __init__(self, settings: LocalSettings, heads_file: Path) -> None:
         self._weights = Weights.load(heads_file)
         folder = converted_encoder(settings, self._weights, heads_checksum(heads_file))
-        self._encoder = Encoder(folder, settings.encoder_threads)
+        self._encoder = Encoder(folder, self._weights, settings.encoder_threads)
         self._threads = ThreadPoolExecutor(settings.encoder_threads, "local-engine")
 
     async def read(self, text: str) -> LocalReading:
@@ -55,7 +55,7 @@ class Model:
         for first in range(0, len(spans), _SECTION_UNITS):
             last, lead = first + _SECTION_UNITS, min(first, CONTEXT_UNITS)
             units = [text[start:end] for start, end in spans[first - lead : last + CONTEXT_UNITS]]
-            section = await self._run(classify, self._weights, await self._encode(units))
+            section = await self._run(classify, self._weights, units, await self._encode(units))
             for head, rows in section.items():
                 whole[head][first:last] = rows[lead : lead + _SECTION_UNITS]
         return whole
