@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from quotewire_runtime.clean_exit import guard_exit
 from quotewire_schemas.errors import QuotewireError, SettingsError
 
 COMMANDS = {
@@ -84,6 +85,7 @@ def cli() -> None:
 
 
 def main() -> None:
+    guard_exit()
     # Python has None for a stream that the caller closed.
     sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115

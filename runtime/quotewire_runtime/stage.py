@@ -10,6 +10,7 @@ from typing import Any
 import structlog
 
 from quotewire_runtime import failures
+from quotewire_runtime.clean_exit import guard_exit
 from quotewire_runtime.logs import log
 from quotewire_runtime.runs import Outputs, OutputsHead, RunLog, Step
 from quotewire_runtime.store import Store
@@ -43,6 +44,7 @@ class Stage:
     """
 
     def __init__(self, service: Service, store: Store, *, max_message_bytes: int) -> None:
+        guard_exit()  # For programs that use the Python API.
         self.name = service.name
         self.store = store
         self._service = service
