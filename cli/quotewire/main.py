@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from quotewire_runtime.clean_exit import guard_exit
 from quotewire_schemas.errors import QuotewireError, SettingsError
 
 COMMANDS = {
@@ -85,7 +84,6 @@ def cli() -> None:
 
 
 def main() -> None:
-    guard_exit()
     # Python has None for a stream that the caller closed.
     sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115

@@ -10,7 +10,6 @@ from typing import Any
 import structlog
 
 from quotewire_runtime import failures
-from quotewire_runtime.clean_exit import guard_exit
 from quotewire_runtime.logs import log
 from quotewire_runtime.runs import Outputs, OutputsHead, RunLog, Step
 from quotewire_runtime.store import Store
@@ -44,7 +43,6 @@ class Stage:
     """
 
     def __init__(self, service: Service, store: Store, *, max_message_bytes: int) -> None:
-        guard_exit()  # For programs that use the Python API.
         self.name = service.name
         self.store = store
         self._service = service

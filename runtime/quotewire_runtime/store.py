@@ -15,6 +15,7 @@ from obstore.exceptions import AlreadyExistsError, BaseError
 from obstore.store import LocalStore
 from pydantic import Field
 
+from quotewire_runtime.clean_exit import guard_exit
 from quotewire_runtime.settings import EnvSettings
 from quotewire_runtime.store_access import describe, error_code, http_status, open_backend
 from quotewire_schemas.base import canonical_json, now
@@ -52,6 +53,7 @@ class Store:
     """
 
     def __init__(self, location: str | Path, *, create: bool = True) -> None:
+        guard_exit()
         self._backend, self.name = open_backend(str(location), create=create)
         self.folder: Path | None = None
         self._honours_if_absent = False
