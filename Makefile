@@ -16,7 +16,7 @@ demo: .venv/base.stamp
 	$(BIN)/quotewire report output/demo --output output/demo/report.html
 
 test: .venv/dev.stamp
-	$(BIN)/python -m pytest $(PYTEST_ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(PYTEST_ARGS)
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff format --check .
