@@ -3,10 +3,10 @@ import threading
 
 import numpy as np
 import pytest
-from quotewire_extract.local.passages import on_topic_probabilities
 
 from quotewire_extract.local import encoder, model
 from quotewire_extract.local.engine import LocalEngine, LocalReading
+from quotewire_extract.local.passages import on_topic_probabilities
 from quotewire_extract.local.settings import LocalSettings
 from quotewire_extract.local.tokens import UnitTokenizer
 from training.jtbd.documents import DATA, read_documents
@@ -142,7 +142,7 @@ def test_a_unit_takes_the_topic_of_its_passage():
         return (on_topic_probabilities(np.array(estimates)) > 0.5).tolist()
 
     assert on_topic(0.99, 0.2, 0.99) == [True] * 3
-    assert on_topic(0.02, 0.95, 0.02) == [False] * 3
+    assert on_topic(0.02, 0.9, 0.02) == [False] * 3
     assert on_topic(*[0.01] * 500, *[0.999] * 8, *[0.01] * 500) == (
         [False] * 500 + [True] * 8 + [False] * 500
     )

@@ -6,12 +6,12 @@ It is trained apart from them: two models that err differently correct each othe
 from collections.abc import Sequence
 
 import numpy as np
-from quotewire_extract.local.ngrams import BUCKETS, ngram_buckets
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
 from quotewire_extract.local.checkpoint import Floats
 from quotewire_extract.local.heads import CLASSES
+from quotewire_extract.local.ngrams import BUCKETS, ngram_buckets
 from training.jtbd.documents import Document
 
 # How much say the n-grams have beside the encoder.

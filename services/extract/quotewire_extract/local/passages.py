@@ -1,8 +1,8 @@
 """Finds the passages about mobility, from each unit's own estimate of its topic.
 
 A text is taken to keep to its topic: a two-state hidden Markov model, in which a change of topic
-needs the evidence of several units. So "Please fix it." goes with the sentences around it, and one
-stray sentence does not make a text relevant.
+needs strong evidence. So "Please fix it." goes with the sentences around it, and one sentence with
+a faint likeness does not make a text relevant.
 """
 
 from math import exp, log
@@ -12,19 +12,19 @@ from numpy.typing import NDArray
 
 from quotewire_extract.local.checkpoint import Floats
 
-# These were chosen on held-out training documents.
+# Chosen on the calibration documents. Check them again after a change to the training.
 _LOWEST_BAR = -0.5
-_BAR_GROWTH = 0.5
-_HIGHEST_BAR = 3.0
-_MAX_EVIDENCE = 8.0
-_CHANGES_PER_TEXT = 0.1
+_BAR_GROWTH = 0.3
+_HIGHEST_BAR = 2.0
+_EVIDENCE_WEIGHT = 3.0
+_CHANGES_PER_TEXT = 0.02
 
 
 def on_topic_probabilities(estimates: Floats) -> Floats:
     """For each unit, the probability that it lies in a passage about mobility."""
     sure = estimates.astype(np.float64).clip(1e-6, 1 - 1e-6)
     log_odds = np.log(sure / (1 - sure))
-    evidence = (log_odds - _bar(log_odds < 0)).clip(-_MAX_EVIDENCE, _MAX_EVIDENCE)
+    evidence = _EVIDENCE_WEIGHT * (log_odds - _bar(log_odds < 0))
     # Spread over the text, so that length alone brings no more chances of a false passage.
     change = _CHANGES_PER_TEXT / len(evidence)
     before = _carried(evidence.tolist(), change)
