@@ -1,4 +1,4 @@
-"""Rebuilds the heads from data/train, then scores them on data/test through the engine."""
+"""Rebuilds the heads from data/train, then scores them on held-out documents through the engine."""
 
 import argparse
 import asyncio
@@ -29,16 +29,19 @@ def main() -> None:
     arguments = parser.parse_args()
 
     settings = LocalSettings.load()
-    training, scored = read_documents(DATA / "train"), read_documents(DATA / "test")
+    training = read_documents(DATA / "train")
+    scored = {f"data/{name}": read_documents(DATA / name) for name in ("test", "submissions")}
     heads_file = _TRIAL_HEADS if arguments.trial else HEADS_FILE
     if arguments.trial:
-        scored = [document for document in training if _is_held_out(document)]
+        scored = {"Held out of data/train": list(filter(_is_held_out, training))}
         training = [document for document in training if not _is_held_out(document)]
     if not arguments.score_only:
         _rebuild(training, settings, heads_file, arguments.threads)
     elif not heads_file.exists():
         raise SystemExit(f"There are no heads at {heads_file}. Run without --score-only first.")
-    print(asyncio.run(_score(LocalEngine(settings, heads_file=heads_file), scored)))
+    engine = LocalEngine(settings, heads_file=heads_file)
+    for name, documents in scored.items():
+        print(name, asyncio.run(_score(engine, documents)), sep="\n", end="\n\n", flush=True)
 
 
 def _is_held_out(document: Document) -> bool:
