@@ -51,12 +51,13 @@ async def completion_times(cluster, rounds, *, wait_for=None):
                 for number, text in enumerate(texts)
             ]
             started = time.perf_counter()
-            await client.publish(records)
+            publishing = asyncio.create_task(client.publish(records))
             times.append([])
             for _ in range(wait_for or len(records)):
                 record = await asyncio.wait_for(anext(completions), PATIENCE_SECONDS)
                 times[-1].append(time.perf_counter() - started)
                 assert dict(record.headers)["ce_status"] == b"complete"
+            await publishing
     return times
 
 

@@ -8,8 +8,9 @@ import pytest
 from aiokafka import AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
+from quotewire_runtime.kafka.client import KafkaClient
 from quotewire_runtime.kafka.worker import Worker
-from quotewire_runtime.wire import pack
+from quotewire_runtime.wire import Outgoing, pack
 from quotewire_schemas.codec import decode
 from quotewire_schemas.errors import OutageError
 from quotewire_schemas.messages import DocumentSubmitted
@@ -150,6 +151,14 @@ async def test_an_outage_pauses_with_its_reason_and_only_one_record_probes(clust
         await lag_becomes(cluster, 0)
         assert worker.state.ready
     assert await cluster.store.keys("deliveries") == []
+
+
+async def test_thousands_of_records_for_one_partition_are_published(cluster):
+    """As for a long text, whose every item has the run's id for its key."""
+    records = [Outgoing("item.adjudicated", "run", b"%4d" % n * 1000, {}) for n in range(10_000)]
+    async with KafkaClient(cluster.settings(kafka_timeout_seconds=15), cluster.store) as client:
+        await client.publish(records)
+        assert sum((await client.end_offsets(["item.adjudicated"])).values()) == 10_000
 
 
 async def test_it_reads_what_other_producers_write(cluster):

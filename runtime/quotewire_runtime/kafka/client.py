@@ -7,7 +7,7 @@ import asyncio
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any, Self
 
 import structlog
@@ -29,6 +29,9 @@ from quotewire_schemas.topics import inputs_of
 log = structlog.get_logger()
 
 _CLOSE_SECONDS = 3
+# aiokafka wakes every waiting send for each batch, so thousands at once take quadratic time and
+# run into the timeout.
+_SENDS_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,8 @@ class KafkaClient:
         whoever sees `document.completed` can already read the run's items.
         """
         for _, together in groupby(records, key=lambda record: record.topic):
-            await finish_all(self._send(record) for record in together)
+            while some := list(islice(together, _SENDS_AT_ONCE)):
+                await finish_all(self._send(record) for record in some)
 
     @asynccontextmanager
     async def read(
