@@ -23,6 +23,7 @@ async def run_in_process(
     After an outage nothing new is started. What can still finish does, and then it is raised.
     """
     queues = {stage.name: asyncio.Queue[Incoming](maxsize=concurrency) for stage in stages}
+    turns = {stage.name: asyncio.Lock() for stage in stages}
     outages: dict[str, OutageError] = {}
 
     async def route(record: Outgoing) -> None:
@@ -34,6 +35,10 @@ async def run_in_process(
     async def work(stage: Stage) -> None:
         while True:
             record = await queues[stage.name].get()
+            # A stage on a local store may never wait. Starting one record in each round of the
+            # event loop keeps the rounds short, so that calls to the model are not held up.
+            async with turns[stage.name]:
+                await asyncio.sleep(0)
             try:
                 if stage.name not in outages:
                     for output in await stage.process(record):
@@ -42,8 +47,6 @@ async def run_in_process(
                 outages.setdefault(stage.name, error)
             finally:
                 queues[stage.name].task_done()
-            # A stage on a local store may never wait, and must not starve the others.
-            await asyncio.sleep(0)
 
     async def feed() -> None:
         async for submission in submissions:

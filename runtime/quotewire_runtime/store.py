@@ -18,6 +18,7 @@ from pydantic import Field
 from quotewire_runtime.clean_exit import guard_exit
 from quotewire_runtime.settings import EnvSettings
 from quotewire_runtime.store_access import describe, error_code, http_status, open_backend
+from quotewire_runtime.store_files import create_file, read_file
 from quotewire_schemas.base import canonical_json, now
 from quotewire_schemas.errors import OutageError, RunError
 
@@ -70,7 +71,7 @@ class Store:
         with self._as_outage():
             try:
                 if self.folder and not large:
-                    return self._backend.get(key).bytes().to_bytes()
+                    return read_file(f"{self.folder}/{key}")
                 return (await (await self._backend.get_async(key)).bytes_async()).to_bytes()
             except FileNotFoundError as error:
                 await self._confirm_absence(error)
@@ -162,12 +163,11 @@ class Store:
         return data
 
     async def _create(self, key: str, data: bytes) -> bool:
+        if self.folder and len(data) < _QUICK_BYTES:
+            return create_file(f"{self.folder}/{key}", data)
         for tries in range(_CONFLICT_TRIES):
             try:
-                if self.folder and len(data) < _QUICK_BYTES:
-                    self._backend.put(key, data, mode="create", use_multipart=False)
-                else:
-                    await self._backend.put_async(key, data, mode="create", use_multipart=False)
+                await self._backend.put_async(key, data, mode="create", use_multipart=False)
             except AlreadyExistsError as error:
                 # 409 only says that another write is under way, and that one may yet fail.
                 if http_status(error) != 409:
@@ -211,8 +211,7 @@ class Store:
 
     def _read_mark(self) -> bytes | None:
         try:
-            with open(self._mark_path, "rb", buffering=0) as file:
-                return file.read(200)
+            return read_file(self._mark_path)
         except OSError:
             return None
 

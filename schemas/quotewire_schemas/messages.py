@@ -1,6 +1,7 @@
 """The messages that services exchange."""
 
 from datetime import datetime
+from functools import cache
 from typing import Any, Literal, TypeVar
 
 from pydantic import Field
@@ -202,14 +203,19 @@ class Reference(Message):
 M = TypeVar("M", bound=RunMessage)
 
 
+@cache
+def _succession(kind: type[Message], cause: type[Message]) -> tuple[str, set[str]]:
+    shared = kind.model_fields.keys() & cause.model_fields.keys()
+    own = {"schema_version", "id", "created_at"}
+    return kind.model_fields["schema_version"].default, shared - own
+
+
 def follow(kind: type[M], cause: Message, /, *tag: object, **fields: Any) -> M:
     """The next message of a run: `fields`, and whatever else `cause` and `kind` both have.
 
     Its id depends only on its place in the run, which `tag` narrows, so a repeat has the same one.
     """
-    own = ("schema_version", "id", "created_at")
-    shared = kind.model_fields.keys() & type(cause).model_fields.keys()
-    values = {name: getattr(cause, name) for name in shared if name not in own} | fields
-    version = kind.model_fields["schema_version"].default
+    version, handed_on = _succession(kind, type(cause))
+    values = {name: getattr(cause, name) for name in handed_on} | fields
     place = (values["run_id"], values["attempt"], values.get("revision", 1), version, *tag)
     return kind(id=digest(*place), created_at=now(), **values)

@@ -1,11 +1,14 @@
 """Single calls to one OpenAI-compatible server, with its answers sorted by remedy."""
 
 import asyncio
+import ssl
 import time
 from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
+from functools import cache
 
+import httpx2
 import openai
 from aiohttp import ConnectionTimeoutError
 from aiolimiter import AsyncLimiter
@@ -54,6 +57,12 @@ class Completion(BaseModel):
     usage: Usage | None = None
 
 
+@cache
+def _trusted_authorities() -> ssl.SSLContext:
+    """The client's own default, but read once: it takes as long as ten documents do."""
+    return httpx2.create_ssl_context()
+
+
 class Endpoint:
     def __init__(self, settings: RoleSettings) -> None:
         self._settings = settings
@@ -62,7 +71,7 @@ class Endpoint:
             base_url=settings.url,
             api_key=self._key or "none",
             max_retries=0,  # The session is the one layer that retries.
-            http_client=openai.DefaultAioHttpClient(),
+            http_client=openai.DefaultAioHttpClient(verify=_trusted_authorities()),
         )
         # OpenAI's newer models refuse the old name, and Ollama ignores the new one.
         caps = ["max_tokens", "max_completion_tokens"]
