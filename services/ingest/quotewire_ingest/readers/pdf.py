@@ -166,7 +166,7 @@ def _no_text(pages: list[_Page], job: Job) -> RunError:
 
 def _ocr_hint(job: Job) -> str:
     if not ocr.is_installed():
-        return "To read scans, install the OCR extra: pip install 'quotewire[ocr]'."
+        return "To read scans, install the OCR extra in Quotewire's clone: pip install '.[ocr]'."
     if not job.options["ocr"]:
         return "OCR is switched off; set QUOTEWIRE_OCR=true to read scans."
     return "OCR found no writing there; a sharper scan may help."
