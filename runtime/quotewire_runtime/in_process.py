@@ -57,7 +57,9 @@ async def run_in_process(
             await queue.join()
 
     feeder = asyncio.create_task(feed())
-    workers = [asyncio.create_task(work(stage)) for stage in stages for _ in range(concurrency)]
+    # A few more than there are calls in flight, so that the next request stands ready.
+    hands = concurrency + concurrency // 4
+    workers = [asyncio.create_task(work(stage)) for stage in stages for _ in range(hands)]
     try:
         done, _ = await asyncio.wait([feeder, *workers], return_when=asyncio.FIRST_COMPLETED)
         for task in done:

@@ -7,10 +7,21 @@ few kilobytes that takes several times as long as the work.
 import os
 import secrets
 
+# Bare descriptors, because a file object costs as much again as the system calls under it.
+_READ = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+_READ_BYTES = 64 * 1024
+
 
 def read_file(path: str) -> bytes:
-    with open(path, "rb", buffering=0) as file:
-        return file.readall()
+    file = os.open(path, _READ)
+    try:
+        parts = []
+        while part := os.read(file, _READ_BYTES):
+            parts.append(part)
+        return b"".join(parts)
+    finally:
+        os.close(file)
 
 
 def create_file(path: str, data: bytes) -> bool:
@@ -32,10 +43,13 @@ def create_file(path: str, data: bytes) -> bool:
 
 
 def _write(path: str, data: bytes) -> None:
-    with open(path, "xb") as file:
+    file = os.open(path, _CREATE, 0o666)
+    try:
         try:
-            file.write(data)
-            file.flush()
-        except OSError:
-            os.unlink(path)  # A full disk must not be filled further by each new try.
-            raise
+            while data:
+                data = data[os.write(file, data) :]
+        finally:
+            os.close(file)
+    except OSError:
+        os.unlink(path)  # A full disk must not be filled further by each new try.
+        raise

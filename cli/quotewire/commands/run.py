@@ -1,6 +1,7 @@
 """quotewire run"""
 
 import asyncio
+import gc
 import sys
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,9 @@ from quotewire.summary import Summary
 from quotewire.terminal import count
 from quotewire.wiring import DEFAULT_CONCURRENCY, Setup
 from quotewire_runtime.logs import configure_logs
+
+# Runs make few cycles. At Python's default, the collector mostly rereads the loaded libraries.
+_OBJECTS_BETWEEN_COLLECTIONS = 5000
 
 
 @click.command("run")
@@ -46,6 +50,7 @@ def command(
     Repeating a command resumes it and pays for nothing twice.
     """
     configure_logs("error")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     setup = Setup(
         concurrency=concurrency,
         model=model,
