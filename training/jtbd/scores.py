@@ -1,7 +1,7 @@
 """Agreement between the engine's readings of whole documents and their labels."""
 
 from collections.abc import Sequence
-from math import nan
+from math import isnan, nan
 
 from sklearn.metrics import cohen_kappa_score
 
@@ -54,11 +54,14 @@ def score_table(scored: Scored) -> str:
     ]
     lines = [f"{'':32}{'all':>9}{'German':>9}{'English':>9}"]
     for name in columns[0]:
-        cells = (column[name] for column in columns)
-        lines.append(
-            f"{name:32}" + "".join(f"{c:9}" if isinstance(c, int) else f"{c:9.3f}" for c in cells)
-        )
+        lines.append(f"{name:32}" + "".join(f"{_cell(column[name]):>9}" for column in columns))
     return "\n".join(lines)
+
+
+def _cell(score: float) -> str:
+    if isinstance(score, int):
+        return str(score)
+    return "-" if isnan(score) else f"{score:.3f}"
 
 
 def _share_relevant(scored: Scored) -> float:
