@@ -19,6 +19,7 @@ from quotewire_schemas.errors import SettingsError
 _HEADER_SAFE = r"^[\x21-\x7e]+$"
 _HTTP_STATUS = re.compile(r"non-2xx status code: (\d{3}[^:\n]*)")
 _ERROR_CODE = re.compile(r"<Code>([\w.]{1,60})</Code>")
+_NO_FOLDER = re.compile(r".*Unable to canonicalize filesystem root: (.*)")
 _URL_SECRETS = re.compile(r"(?<=://)[^/\s]*@|\?\S+")
 
 
@@ -68,8 +69,9 @@ def open_backend(location: str, *, create: bool) -> tuple[ObjectStore, str]:
         )
     except (BaseError, OSError, ValueError) as error:
         wanted = "a writable folder or an s3:// URL" if create else "the store that the run used"
+        cause = _NO_FOLDER.sub(r"there is no folder \1", describe(error))
         raise SettingsError(
-            f"Cannot open the store: {describe(error)}. Set QUOTEWIRE_STORE to {wanted}."
+            f"Cannot open the store: {cause}. Set QUOTEWIRE_STORE to {wanted}."
         ) from None
     return backend, _URL_SECRETS.sub("", location)
 

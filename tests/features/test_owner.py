@@ -37,6 +37,14 @@ def test_escalations_show_the_evidence_and_both_models_reasoning():
     assert [json.loads(line)["item"]["id"] for line in stored] == ["i4", "i5"]
 
 
+def test_a_store_that_is_not_there_does_not_pass_for_one_without_escalations(monkeypatch, tmp_path):
+    monkeypatch.setenv("QUOTEWIRE_STORE", str(tmp_path / "mistyped"))
+    result = quotewire("escalations", "--from-store")
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert f"there is no folder {tmp_path / 'mistyped'}." in result.stderr
+    assert not (tmp_path / "mistyped").exists()
+
+
 def test_each_ruling_gives_the_next_revision_and_a_repeated_run_keeps_it(model):
     calls = model.calls
     assert quotewire("resolve", RUN, "i4", "--outcome", "corrected").exit_code == 0

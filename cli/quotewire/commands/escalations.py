@@ -14,6 +14,7 @@ from quotewire.terminal import count, say
 from quotewire.wiring import Setup
 from quotewire_profiles.base import Profile
 from quotewire_runtime.runs import RunLog
+from quotewire_runtime.store import Store
 from quotewire_schemas.errors import SettingsError
 from quotewire_schemas.items import AWAITING_OWNER, CheckedQuote, RuledItem
 from quotewire_schemas.messages import DocumentCompleted
@@ -63,7 +64,8 @@ async def _runs(
         for path in find_records(paths):
             yield str(path), read_record(path)
         return
-    runs = RunLog(setup.store)
+    # A new, empty store would pass for one in which nothing waits.
+    runs = RunLog(Store(setup.store_settings.store, create=False))
     async for outputs in runs.all_latest():
         if outputs.head.status == "needs_review":
             yield outputs.head.run_id, await runs.completion(outputs)
