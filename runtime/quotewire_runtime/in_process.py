@@ -23,7 +23,7 @@ async def run_in_process(
     After an outage nothing new is started. What can still finish does, and then it is raised.
     """
     queues = {stage.name: asyncio.Queue[Incoming](maxsize=concurrency) for stage in stages}
-    turns = {stage.name: asyncio.Lock() for stage in stages}
+    turn = asyncio.Lock()
     outages: dict[str, OutageError] = {}
 
     async def route(record: Outgoing) -> None:
@@ -37,7 +37,7 @@ async def run_in_process(
             record = await queues[stage.name].get()
             # A stage on a local store may never wait. Starting one record in each round of the
             # event loop keeps the rounds short, so that calls to the model are not held up.
-            async with turns[stage.name]:
+            async with turn:
                 await asyncio.sleep(0)
             try:
                 if stage.name not in outages:
