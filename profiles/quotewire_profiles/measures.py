@@ -15,8 +15,9 @@ def measure(runs: Iterable[DocumentCompleted]) -> Measures:
     pairs: Counter[tuple[str, str]] = Counter()
     for run in runs:
         counts["runs"] += 1
+        reviewed = any(item.review or item.origin.by != "extractor" for item in run.items)
         for item in run.items:
-            counts.update(_tallies(item))
+            counts.update(_tallies(item, reviewed=reviewed))
             if pair := _verdict_pair(item):
                 pairs[pair] += 1
     chance, observed = _chance_and_observed(pairs)
@@ -37,7 +38,7 @@ def measure(runs: Iterable[DocumentCompleted]) -> Measures:
     )
 
 
-def _tallies(item: RuledItem) -> dict[str, int]:
+def _tallies(item: RuledItem, *, reviewed: bool) -> dict[str, int]:
     proposed = item.origin.by == "extractor"
     quotes = (item.original or item).quotes if proposed else []
     extracted = proposed and item.review is not None and item.outcome != "duplicate"
@@ -49,7 +50,7 @@ def _tallies(item: RuledItem) -> dict[str, int]:
         "extracted": extracted,
         "supported": extracted and item.outcome != "rejected",
         "precise": extracted and stands and (item.original is None or item.form_only),
-        "final": stands,
+        "final": stands and reviewed,  # Where nobody looked, nothing can be known to be missed.
         "added": stands and not proposed,
         "assumed": confirmed and item.adjudication is None,
         "audited": confirmed and item.adjudication is not None,

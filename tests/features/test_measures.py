@@ -64,6 +64,13 @@ def test_an_undefined_measure_is_null():
     assert measure([run_of([item()] * 3)]).agreement.value is None
 
 
+def test_a_run_without_review_has_no_part_in_the_missed_share():
+    unreviewed = run_of([item().model_copy(update={"review": None})] * 6)
+    assert measure([unreviewed]).missed_share.value is None
+    reviewed = run_of([item(), item("missed", "confirmed")])
+    assert str(measure([unreviewed, reviewed]).missed_share) == "50.0% (1/2)"
+
+
 def test_metrics_as_a_table_and_as_json(model):
     manual.write_manual()
     model.script = manual.disputing
