@@ -142,8 +142,6 @@ class OutputFolder:
             (folder / f"{stem}.{word}.json").unlink(missing_ok=True)
 
     def _record_in(self, folder: Path, stem: str) -> DocumentCompleted | None:
-        path = os.path.join(folder, f"{stem}.{self._profile.name}{RECORD_ENDING}")
-        if os.access(path, os.R_OK):  # Mostly there is none, and an exception is the slow way.
-            with suppress(RunError):
-                return read_record(Path(path))
+        with suppress(RunError):
+            return read_record(folder / f"{stem}.{self._profile.name}{RECORD_ENDING}")
         return None

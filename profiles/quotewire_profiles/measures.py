@@ -15,7 +15,7 @@ def measure(runs: Iterable[DocumentCompleted]) -> Measures:
     pairs: Counter[tuple[str, str]] = Counter()
     for run in runs:
         counts["runs"] += 1
-        reviewed = any(item.review or item.origin.by != "extractor" for item in run.items)
+        reviewed = any(item.review for item in run.items)
         for item in run.items:
             counts.update(_tallies(item, reviewed=reviewed))
             if pair := _verdict_pair(item):
