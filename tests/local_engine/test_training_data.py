@@ -5,8 +5,9 @@ from training.jtbd.documents import DATA, read_documents
 from training.jtbd.scores import agreement
 
 
-def test_no_test_document_is_trained_on():
-    train, test = read_documents(DATA / "train"), read_documents(DATA / "test")
+@pytest.mark.parametrize("held_out", ["test", "submissions"])
+def test_no_test_document_is_trained_on(held_out):
+    train, test = read_documents(DATA / "train"), read_documents(DATA / held_out)
     assert len({document.id for document in train + test}) == len(train) + len(test)
     assert not {document.text for document in train} & {document.text for document in test}
 

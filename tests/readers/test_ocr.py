@@ -24,7 +24,7 @@ def test_without_the_extra_the_error_says_how_to_get_it(monkeypatch):
     monkeypatch.setattr(ocr, "is_installed", lambda: False)
     options = {"pdf_reader": "pypdf", "password": None, "ocr": True}
     scan = scanned_pdf_bytes(text_at(50, 700, "Hello"))
-    with pytest.raises(RunError, match=r"no text layer.*pip install .\.\[ocr\]."):
+    with pytest.raises(RunError, match=r"no text layer.*pip install '\.\[ocr\]'"):
         list(pdf.parse(Job(scan, ReaderSettings().limits, options, lambda step: None)))
 
 
