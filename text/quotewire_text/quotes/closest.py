@@ -6,7 +6,6 @@ from difflib import SequenceMatcher
 
 from quotewire_text.quotes.match import Excerpt
 from quotewire_text.quotes.search import Haystack, Span
-from quotewire_text.quotes.tiers.index import SHORTEST_NEEDLE
 from quotewire_text.quotes.tiers.views import fold
 
 _WORD = re.compile(r"[\u2e80-\ua4cf]|[^\W_]+")
@@ -14,6 +13,7 @@ _WORD_OR_GAP = re.compile(f"({_WORD.pattern})")
 _MARKS_AFTER = re.compile(r"[^\w\s]{0,3}")
 # These bound the cost: a few passes over the source, and a few comparisons of bounded length.
 _ANCHORS = 8
+_ANCHOR_LETTERS = 21
 _HITS_AN_ANCHOR = 4
 _MOST_WORDS = 200
 _NEAR = 0.5
@@ -42,7 +42,7 @@ def closest_passage(source: Haystack, quote: str, prefer: Span | None) -> Excerp
 def _hits(source: Haystack, letters: str, prefer: Span | None) -> Iterator[tuple[int, float]]:
     """Where pieces of the quote stand in the source, and how far into the quote each is."""
     view = source.view("loose")
-    size = min(SHORTEST_NEEDLE, max(len(letters) // 3, 4))
+    size = min(_ANCHOR_LETTERS, max(len(letters) // 3, 4))
     offsets = range(0, len(letters) - size + 1, max((len(letters) - size) // (_ANCHORS - 1), 2))
     ranges = [tuple(map(view.from_source, prefer))] if prefer else []
     for low, high in (*ranges, (0, len(view.text))):

@@ -12,7 +12,6 @@ from quotewire_text.quotes.fairness.omissions import is_cell_of_own_row, omissio
 from quotewire_text.quotes.finder import Finder, Place, with_marks
 from quotewire_text.quotes.match import Doubt, Excerpt, Match
 from quotewire_text.quotes.search import Haystack, Span
-from quotewire_text.quotes.tiers.index import SHORTEST_NEEDLE
 from quotewire_text.quotes.tiers.views import FoldedText, Tier, fold
 
 MIN_WORDS = 3
@@ -21,6 +20,8 @@ MIN_WORDS = 3
 MAX_PARTS = 64
 MAX_OCCURRENCES = 5000
 _MAX_CHAINS = 20
+# Shorter beginnings of a quote stand in many places, and each would cost a step.
+_LEAST_PREFIX_BOUND = 20
 
 _ELLIPSIS = re.compile(r"[\[(] ?(?:\.{3}|…|\. \. \.) ?[\])]|\.{3,}|…+|\. \. \.")
 _TOKEN = re.compile(r"\S+")
@@ -219,7 +220,7 @@ def _are_long_enough(parts: list[str]) -> bool:
 
 def _prefix_bound(needle: str, letters: FoldedText) -> int:
     """The text has no more than this of the needle's beginning. The search never goes back."""
-    length, position = SHORTEST_NEEDLE - 1, 0
+    length, position = _LEAST_PREFIX_BOUND, 0
     while length < len(needle) and (position := letters.find(needle[: length + 1], position)) >= 0:
         length = bisect_left(
             range(len(needle)),

@@ -14,8 +14,8 @@ from quotewire_text.characters import (
     is_bullet,
 )
 from quotewire_text.quotes.tiers.forms import form_edits, hyphenation_edits
-from quotewire_text.quotes.tiers.index import Index
 from quotewire_text.quotes.tiers.layers import DROP, Layer, rewrite, thin
+from quotewire_text.quotes.tiers.scanning import Scanner
 from quotewire_text.quotes.tiers.signs import number_edits
 
 Tier = Literal["exact", "normalized", "loose"]
@@ -42,8 +42,8 @@ class FoldedText:
             self.text = _letters(exact.text, self._layers)
         else:
             self.text = _FOLDS[tier](source, self._layers)
-        index = Index(self.text)
-        self.find, self.rfind = index.find, index.rfind
+        scanner = Scanner(self.text)
+        self.find, self.rfind = scanner.find, scanner.rfind
 
     def to_source(self, start: int, end: int) -> tuple[int, int] | None:
         """From the first kept character to the last; None if that takes half of a ligature."""
