@@ -1,10 +1,12 @@
 import json
+from random import Random
 
 import pytest
 
 from quotewire_extract.engines.jtbd.engine import LocalItem, LocalReading
 from training.jtbd.corpus import HELD_OUT, LABELS, OUTSIDE, SOURCES, Text, read_source, text_hash
 from training.jtbd.documents import DATA, read_documents
+from training.jtbd.network.untidy import untidy
 from training.jtbd.scores import agreement, proposal_agreement
 from training.jtbd.targets import UNLABELLED, is_for_calibration, target
 
@@ -13,6 +15,12 @@ def test_no_test_document_is_trained_on():
     train, test = read_documents(DATA / "train"), read_documents(DATA / "test")
     assert len({document.id for document in train + test}) == len(train) + len(test)
     assert not {document.text for document in train} & {document.text for document in test}
+
+
+@pytest.mark.parametrize("unit", [".", "!", ",", ",.", "?"])
+def test_a_unit_made_untidy_is_never_empty(unit):
+    random = Random(0)
+    assert all(untidy(unit, random) for _ in range(2000))
 
 
 def test_a_malformed_line_is_named(tmp_path):

@@ -12,7 +12,7 @@ from training.jtbd.documents import ITEM_HEADS
 from training.jtbd.network.batches import Excerpt
 from training.jtbd.network.context_heads import ContextHeads
 
-_HEAD_WEIGHTS = {"kind": 1.0, "actor_type": 0.5, "evidence_type": 0.4, "evidence_scope": 0.25}
+_HEAD_WEIGHTS = {"kind": 1.0, "actor_type": 0.5, "evidence_type": 0.5, "evidence_scope": 0.35}
 # Off-topic units are the minority in the data, and are not in use.
 _TOPIC_WEIGHTS = torch.tensor([1.5, 1.0])
 

@@ -10,6 +10,8 @@ _PLAIN_LETTERS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
 
 
 def untidy(sentence: str, random: Random) -> str:
+    if not any(map(str.isalnum, sentence)):
+        return sentence  # Nothing might be left of it.
     if random.random() < 0.08:
         sentence = sentence.lower()
     if random.random() < 0.12:
