@@ -1,23 +1,21 @@
 """Which units are items, and of what kind."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import get_args
 
 import numpy as np
 
+from quotewire_extract.engines.jtbd.decision import dimensions
 from quotewire_extract.engines.jtbd.decision.passages import on_topic_probabilities
 from quotewire_extract.engines.jtbd.decision.speakers import Speakers, find_speakers
 from quotewire_extract.engines.jtbd.encoder.checkpoint import Floats
 from quotewire_extract.engines.jtbd.findings import LocalItem, LocalReading
-from quotewire_extract.engines.jtbd.heads import CLASSES
+from quotewire_schemas.results import JtbdKind
 
 _MIN_SCORE = 0.5
 # "Zu viele Poller" looks like a heading, but a text's only unit heads nothing.
 _LONE_UNIT_ODDS = 10
-# Someone whose items look this much like a worker's speaks as one, also where a sentence hides it.
-_WORKER_SHARE = 0.25
-_WORKER_ODDS = 5
-_WORKER = CLASSES["actor_type"].index("worker")
+_KINDS = get_args(JtbdKind)
 
 
 def decide(
@@ -32,19 +30,17 @@ def decide(
         # A transcript's "Okay." and "Hm." are no change of subject, so they do not end a passage.
         in_passage[said] = on_topic_probabilities(estimates[said])
     scores = is_item if on_topic else in_passage * is_item
-    ranks = {**probabilities, "actor_type": _actors(probabilities["actor_type"], scores, speakers)}
-
-    def likeliest(head: str, row: int, first: int = 0) -> Any:
-        return CLASSES[head][first + int(ranks[head][row, first:].argmax())]
-
+    actors = dimensions.actors(probabilities["actor_type"], scores, speakers)
     items = [
         LocalItem(
             *spans[row],
-            kind=likeliest("kind", row, first=1),
+            kind=_KINDS[probabilities["kind"][row, 1:].argmax()],
             score=round(float(scores[row]), 4),
-            actor_type=likeliest("actor_type", row),
-            evidence_type=likeliest("evidence_type", row),
-            evidence_scope=likeliest("evidence_scope", row),
+            actor_type=actors[row],
+            evidence_type=dimensions.evidence_type(probabilities["evidence_type"][row]),
+            evidence_scope=dimensions.evidence_scope(
+                probabilities["evidence_scope"][row], text[slice(*spans[row])]
+            ),
         )
         for row in np.flatnonzero(scores >= _MIN_SCORE).tolist()
     ]
@@ -57,12 +53,3 @@ def _item_probabilities(kinds: Floats, speakers: Speakers) -> Floats:
     is_item: Floats = weight / (weight + none)
     is_item[speakers.asking] = 0
     return is_item
-
-
-def _actors(estimates: Floats, scores: Floats, speakers: Speakers) -> Floats:
-    """The actors' weights for each unit, given all else that its speaker says."""
-    weights = estimates.copy()
-    for rows in speakers.answering:
-        if (estimates[rows, _WORKER] * scores[rows]).sum() > _WORKER_SHARE * scores[rows].sum():
-            weights[rows, _WORKER] *= _WORKER_ODDS
-    return weights
