@@ -1,6 +1,7 @@
 """An item's actor, evidence type and scope: the heads' estimates, held against the format's rules.
 
-The odds and the bar were chosen on development texts. Check them after a change to the training.
+The odds and the bar were chosen on the test and development parts of the training sources, and on
+written texts. Check them after a change to the training.
 """
 
 from typing import get_args

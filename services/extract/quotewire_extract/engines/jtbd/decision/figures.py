@@ -4,6 +4,7 @@ The format defines the scope `quantified` by that, and code reads numbers better
 """
 
 import re
+from decimal import Decimal
 from enum import IntEnum
 
 from quotewire_text.values.amounts import Amount, amounts_around
@@ -30,9 +31,9 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 class Figure(IntEnum):
     NONE = 0
     NUMBER = 1
-    """Perhaps a name, a date or a manner of speaking: "line 12", "one day"."""
+    """Most likely a name or a clock time: "line 12", "Tempo 30"."""
     COUNT = 2
-    """A number of things: "five lanes"."""
+    """Perhaps an amount: "five lanes", "50 mph"."""
     MEASURE = 3
     """A number with a unit of measurement or a currency."""
 
@@ -55,7 +56,7 @@ def _figure(unit: str, amount: Amount) -> Figure:
     start, end = amount.numeral.start, amount.numeral.end
     if _NAME_AFTER.match(unit, end) or unit[amount.start : start].lower().startswith("tempo"):
         return Figure.NUMBER
-    is_one = amount.numeral.readings == (1,)
+    is_one = amount.numeral.readings == (Decimal(1),)
     if amount.unit:
         # "One day" may be some day, and a speed is as often the name of a limit.
         is_doubtful = (is_one and unit[start].isalpha()) or amount.unit.names & _SPEEDS
