@@ -12,9 +12,9 @@ from quotewire_text.values.reading.conventions import Conventions
 from quotewire_text.values.reading.dates import dates_in
 
 _NAME_BEFORE = re.compile(
-    r"""(?ix)(?:[^\W\d_]-?|[\#:]|§\s?|(?:(?-i:\b[ABLSU])|\b(?:no|nr|lines?|linien?|routes?|bus|highway|hwy|exit
-      |interstate|ward|platform|gleis|tempo|zone|zeichen|euro|punkt|the)|nummer|stra(?:ß|ss)e
-      |str|weg)\.?[\s-]?)\Z"""
+    r"""(?ix)(?:[^\W\d_]-?|[\#:]|§\s?|(?:(?-i:\b[ABLSU])|\b(?:no|nr|lines?|linien?|routes?
+      |bus|highway|hwy|exit|interstate|ward|platform|gleis|tempo|zone|zeichen|euro|punkt|the)
+      |nummer|stra(?:ß|ss)e|str|weg)\.?[\s-]?)\Z"""
 )
 _NAME_AFTER = re.compile(
     r"""(?ix)\.|:\d|(?:st|nd|rd|th|er)\b|\s?(?:uhr|[ap]\.?m|o'clock|block|north|south|east|west)\b
